@@ -1,0 +1,247 @@
+// The public interface of a model. Its rows are generated, in rows.ts.
+import type {
+  Agent,
+  Entry,
+  Item,
+  Lane,
+  NameRequest,
+  Notification,
+  Page,
+  Period,
+  Segment,
+  Snapshot,
+} from "./rows.js";
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+/** The input formats. More may be added. */
+export type Format =
+  | "claude-hooks"
+  | "claude-transcript"
+  | "claude-stream-json"
+  | "codex-rollout"
+  | "openclaw"
+  | "arawn"
+  | "ouroboros"
+  | "agentmux"
+  | "swarmlens";
+
+/** US dollars for a million tokens. A missing cache price falls back to the one above it. */
+export interface Price {
+  input: number;
+  output: number;
+  /** Defaults to `input`. */
+  cacheRead?: number;
+  /** Defaults to `input`. */
+  cacheWrite?: number;
+  /** Writes to the one-hour cache. Defaults to `cacheWrite`. */
+  cacheWrite1h?: number;
+}
+
+/** Prices by exact model name, or a function that is asked once for each model. */
+export type Pricing = Readonly<Record<string, Price>> | ((model: string) => Price | null | undefined);
+
+export type Verdict = { ok: true } | { ok: false; error: string };
+
+/** Where a record lies. */
+export type RecordPlace = Pick<Entry, "source" | "offset" | "length">;
+
+export interface SwarmOptions {
+  /** The clock, in epoch milliseconds. Default: `Date.now`. */
+  now?: () => number;
+  /** A live end waits this long for a retry. Default: 3,000. */
+  settleMs?: number;
+  /** The same for an error. Default: 0. */
+  errorHoldMs?: number;
+  /** A workflow with complete counts must be quiet for longer than this. Default: 60,000. */
+  quietMs?: number;
+  /** Silence before `stalled`. Default: 300,000. */
+  stallMs?: number;
+  /** Silence before `abandoned`. Default: 1,800,000. */
+  abandonMs?: number;
+  /** Activity notifications are coalesced over this. Default: 500. */
+  flushMs?: number;
+  /** The wait for a late description before `namer` is asked. Default: 3,000. */
+  nameGraceMs?: number;
+  /** Entries kept for each agent. Default: 100,000. */
+  historyLimit?: number;
+  /** Kept of an agent's result. Default: 64 KiB. */
+  maxResultBytes?: number;
+  /** A longer record is skipped. Default: 64 MiB. */
+  maxRecordBytes?: number;
+  /** The model refuses input once it holds this much. Default: 1 GiB. */
+  maxMemoryBytes?: number;
+  /** Turns tokens into cost. Without it, every cost is null. */
+  pricing?: Pricing;
+  /** Names a dispatch that no producer has named. */
+  namer?: (request: NameRequest) => string | null | undefined | Promise<string | null | undefined>;
+  /** Judges each live result before it is announced. Throwing rejects the result. */
+  validate?: (agent: Agent, result: Json) => Verdict | Promise<Verdict>;
+  /** Fetches the bytes of a record for `read`, when they are not in a loaded file. */
+  readSource?: (place: RecordPlace) => Uint8Array | string | null | Promise<Uint8Array | string | null>;
+  /** Gets what a listener or one of the functions above throws. Default: `console.error`. */
+  onError?: (error: unknown) => void;
+}
+
+export interface SourceOptions {
+  /** Names the stream. For a file, its relative path, which carries ids. */
+  source?: string;
+  /** Detected for each record unless given. */
+  format?: Format;
+  /** The pane that the sessions in it belong to. */
+  owner?: string;
+}
+
+export interface IngestOptions extends SourceOptions {
+  /** Dates records that have no time. Live ones default to `now()`. */
+  at?: number;
+  /** False means history. Default: true. */
+  live?: boolean;
+  /** Where the bytes sit in their file. 0 restarts a source that was rewritten. */
+  offset?: number;
+}
+
+/** Text or bytes cut anywhere, a parsed record, or an array of records. */
+export type Input = string | Uint8Array | ArrayBuffer | object;
+
+/** A file with the relative path that it should go by. */
+export interface NamedBlob {
+  source: string;
+  blob: Blob;
+}
+
+export type Loadable =
+  | Blob
+  | NamedBlob
+  | FileSystemHandle
+  | Response
+  | ReadableStream<Uint8Array | string>
+  | AsyncIterable<Uint8Array | string>;
+
+export interface LoadProgress {
+  /** The source being read. */
+  source: string;
+  bytesDone: number;
+  /** Null when a stream does not tell its length. */
+  bytesTotal: number | null;
+  sourcesDone: number;
+  sourcesTotal: number;
+}
+
+export interface LoadOptions extends SourceOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: LoadProgress) => void;
+}
+
+/** Calls `listener` with each message, until the function that it returns is called. */
+export type Subscribable = (listener: (message: unknown) => void) => (() => void) | void;
+
+export type Feed = WebSocket | EventSource | MessagePort | AsyncIterable<unknown> | Subscribable;
+
+export type ConnectionState = "connecting" | "open" | "closed" | "failed";
+
+export interface Connection {
+  readonly state: ConnectionState;
+  /** Resolves when the connection is over, however it ended. */
+  readonly done: Promise<void>;
+  close: () => void;
+}
+
+export interface PageOptions {
+  limit?: number;
+  /** The `next` of the page before. */
+  cursor?: string | null;
+  /** Pages from the newest to the oldest. Each page is still in time order. */
+  reverse?: boolean;
+}
+
+export interface SegmentOptions extends PageOptions {
+  /** Entries given with each segment; `segmentItems` gives the rest. Default: 200. */
+  itemLimit?: number;
+}
+
+export interface LaneOptions {
+  from?: number;
+  to?: number;
+  /** Calls that start within this many milliseconds of each other are merged. Default: none are. */
+  resolution?: number;
+}
+
+export type ParentState = "active" | "idle" | "unknown";
+
+export type NotificationType = Notification["type"];
+export type NotificationOf<Type extends NotificationType> = Extract<Notification, { type: Type }>;
+
+export interface ContextRequest {
+  task: string;
+  keywords?: readonly string[];
+}
+
+/** What a child may see of its parent. Deeply frozen. */
+export interface FilteredContext<HistoryItem = Json> {
+  readonly parentSummary: string;
+  readonly currentTask: string;
+  readonly relevantFacts: readonly string[];
+  readonly recentHistory: readonly HistoryItem[];
+}
+
+/** A live model of a swarm. Every function works unbound. An unknown id gives `undefined`, `false` or an empty page. */
+export interface Swarm {
+  /** Reads every record that is whole, and keeps the rest for the next call with this source. */
+  ingest: (input: Input, options?: IngestOptions) => void;
+  /** No more bytes will come. More input under this name starts again at byte 0. */
+  end: (source?: string) => void;
+  /** Reads history, yielding so that the page stays responsive. */
+  load: (input: Loadable | Iterable<Loadable>, options?: LoadOptions) => Promise<void>;
+  /** Follows a feed of raw records or watcher chunks. */
+  connect: (feed: Feed, options?: SourceOptions) => Connection;
+
+  /** Frozen, and the same object until something changes. Unchanged rows keep their identity. */
+  getSnapshot: () => Snapshot;
+  /** Calls `listener` once after each batch of changes. Returns its unsubscribe. */
+  subscribe: (listener: () => void) => () => void;
+  /** Returns its unsubscribe. */
+  on: <Type extends NotificationType>(type: Type, listener: (notification: NotificationOf<Type>) => void) => () => void;
+  /** Applies the deadlines that have passed, for hosts that own the clock. */
+  tick: () => void;
+
+  agent: (id: string) => Agent | undefined;
+  /** An agent's whole result, as text or as a structured value. Null when it has none. */
+  result: (id: string) => Json | undefined;
+  /** An agent's entries. Default limit: 200. */
+  history: (id: string, options?: PageOptions) => Page<Entry>;
+  /** A session's feed. Default limit: 200. */
+  segments: (sessionId: string, options?: SegmentOptions) => Page<Segment>;
+  /** The rows of one segment. `limit` counts entries. Default: 200. */
+  segmentItems: (segmentId: string, options?: PageOptions) => Page<Item>;
+  /** An agent's spans and tool calls on the clock. */
+  lane: (id: string, options?: LaneOptions) => Lane | undefined;
+  /** The stretches of time in which a session was busy. */
+  periods: (sessionId: string) => Period[];
+  /**
+   * The ids of the agents whose name, type, task, result, tools or previews hold every word, ignoring case.
+   * Each page is a few milliseconds of work and may be empty; go on until `next` is null.
+   */
+  search: (words: string, options?: { sessionId?: string; cursor?: string | null }) => Page<string>;
+  /** An entry's raw record, as JSON text. Null when its source is out of reach or has changed. */
+  read: (entry: Entry) => Promise<string | null>;
+  /** The whole of the text that an entry previews. Null as for `read`. */
+  readText: (entry: Entry) => Promise<string | null>;
+
+  /** Tells the model what the host knows of a session's main agent. */
+  setParentState: (sessionId: string, state: ParentState) => void;
+  /** Names an agent or a dispatch. */
+  rename: (id: string, name: string) => boolean;
+  /** Marks an ended agent or dispatch as dismissed, until it shows new activity. */
+  retire: (id: string) => boolean;
+  /** Asks `namer` about the newest unnamed dispatches in history. Resolves to how many it named. Default limit: 20. */
+  nameBacklog: (limit?: number) => Promise<number>;
+  /** Drops the sessions that only this owner holds, and closes its connections and loads. Says whether any went. */
+  prune: (owner: string) => boolean;
+  /** Marks the history that this owner feeds as incomplete, until `done` is called. */
+  beginBackfill: (owner?: string) => { done: () => void };
+  /** What a new child of this agent may see. */
+  contextFor: (parentId: string, request: ContextRequest) => FilteredContext<Entry> | undefined;
+  /** Frees the model. Idempotent; `getSnapshot` and unsubscribing still work afterwards. */
+  dispose: () => void;
+}

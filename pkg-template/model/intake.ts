@@ -1,0 +1,33 @@
+// What `load` and `connect` need of a model.
+import type { IngestOptions, Input } from "./api.js";
+
+export interface IntakeOptions extends IngestOptions {
+  /** The replay that this history belongs to. */
+  replay?: Replay;
+  /** The source was found in a folder, so it is passed over in silence if nothing in it is recognised. */
+  optional?: boolean;
+}
+
+/** While it lasts, old agents with no ending are `unknown`. Its sources need not be ended. */
+export interface Replay {
+  readonly id: number;
+  /** Idempotent, and harmless after `prune` or `dispose`. */
+  done: () => void;
+}
+
+export interface Intake {
+  /** As `Swarm.ingest`. It throws for a bad option, at the memory limit and after `dispose`. */
+  ingest: (input: Input, options: IntakeOptions) => void;
+  /** As `Swarm.end`, but harmless after `dispose`. */
+  end: (source: string) => void;
+  /** Fires `backfill:status` when `announce` is set. */
+  beginReplay: (owner: string | undefined, announce: boolean) => Replay;
+  /** Adds a diagnostic. */
+  report: (code: "unreadable-source" | "gap", source: string, message: string) => void;
+  /** Keeps a file, so that `read` can find its records. */
+  keepFile: (source: string, blob: Blob, owner: string | undefined) => void;
+  /** Calls `close` when the owner is pruned or the model disposed. Returns the function that cancels this. */
+  whileOwned: (owner: string | undefined, close: () => void) => () => void;
+  /** Runs a function of the host's, and reports what it throws. */
+  guard: (callback: () => void) => void;
+}
