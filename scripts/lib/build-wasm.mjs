@@ -1,0 +1,46 @@
+// Rust to pkg-template/generated/: the wasm, its glue, and the wasm again as text for entries that inline it.
+import fs from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+import { ROOT, outputOf, packageBin, run, runNode } from "./programs.mjs";
+import { unlessCurrent } from "./stamp.mjs";
+import { WASM_TARGET, ensureRust, ensureWasmBindgen } from "./toolchain.mjs";
+
+export const GENERATED = path.join(ROOT, "pkg-template", "generated");
+export const GLUE = path.join(GENERATED, "swarmlens.js");
+export const WASM = path.join(GENERATED, "swarmlens_bg.wasm");
+const BASE64 = path.join(GENERATED, "wasm-base64.ts");
+
+/** Only what rustc itself emits, so that optimising does not raise the oldest browser that works. */
+const FEATURES = ["simd", "bulk-memory", "sign-ext", "nontrapping-float-to-int", "reference-types", "multivalue"];
+
+export const gzippedWasmBytes = () => gzipSync(fs.readFileSync(WASM), { level: 9 }).length;
+
+/** @param {boolean} dev */
+function compile(dev) {
+  ensureRust();
+  ensureWasmBindgen();
+  run("cargo", ["build", "--lib", "--release", "--target", WASM_TARGET]);
+  const metadata = JSON.parse(outputOf("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
+  const compiled = path.join(metadata.target_directory, WASM_TARGET, "release", "swarmlens.wasm");
+  run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--out-dir", GENERATED]);
+  fs.rmSync(`${WASM}.d.ts`, { force: true });
+  if (!dev) {
+    const flags = ["-O3", "--strip-debug", "--strip-producers", ...FEATURES.map((name) => `--enable-${name}`)];
+    runNode([packageBin("binaryen", "wasm-opt"), WASM, "-o", WASM, ...flags]);
+  }
+  fs.writeFileSync(BASE64, `export const wasmBase64: string = "${fs.readFileSync(WASM, "base64")}";\n`);
+  console.error(`wasm: ${fs.statSync(WASM).size} bytes, ${gzippedWasmBytes()} gzipped`);
+}
+
+/** @param {{ dev: boolean }} options `dev` skips wasm-opt, which keeps function names for profiling. */
+export const buildWasm = ({ dev }) =>
+  unlessCurrent(
+    {
+      stamp: path.join(GENERATED, ".stamp"),
+      inputs: ["src", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/build-wasm.mjs"],
+      outputs: [GLUE, WASM, BASE64],
+      settings: { dev },
+    },
+    () => compile(dev),
+  );
