@@ -1,0 +1,46 @@
+// npm run lint: every check that is not a test.
+import { buildAll } from "./lib/build-all.mjs";
+import { gzippedWasmBytes } from "./lib/build-wasm.mjs";
+import { ScriptError, main, packageBin, run, runNode } from "./lib/programs.mjs";
+import { runSteps } from "./lib/steps.mjs";
+import { WASM_TARGET, ensureRust } from "./lib/toolchain.mjs";
+
+const WASM_BUDGET_BYTES = 200_000;
+
+function checkWasmBudget() {
+  const bytes = gzippedWasmBytes();
+  console.log(`${bytes} of ${WASM_BUDGET_BYTES} bytes gzipped`);
+  if (bytes > WASM_BUDGET_BYTES) throw new ScriptError(`The wasm is ${bytes - WASM_BUDGET_BYTES} bytes too large.`);
+}
+
+/** @param {string[]} flags */
+const clippy = (...flags) => run("cargo", ["clippy", "--all-targets", ...flags, "--", "-D", "warnings"]);
+
+/** @param {string} project */
+const tsc = (project) => runNode([packageBin("typescript", "tsc"), "--project", project, "--noEmit"]);
+
+/** Both tools pack the tarball, and the package is built already. */
+const packed = { env: { npm_config_ignore_scripts: "true" } };
+const ASSETS = ["./swarmlens.wasm", "./swarmlens.classic.js"];
+
+await main(async () => {
+  await buildAll();
+  ensureRust();
+  await runSteps({
+    rustfmt: () => run("cargo", ["fmt", "--check"]),
+    "clippy, native": () => clippy(),
+    "clippy, wasm": () => clippy("--target", WASM_TARGET),
+    prettier: () => runNode([packageBin("prettier"), "--check", "."]),
+    oxlint: () => runNode([packageBin("oxlint"), "--deny-warnings"]),
+    "tsc, package": () => tsc("pkg-template"),
+    "tsc, viewer and scripts": () => tsc("."),
+    "wasm size": checkWasmBudget,
+    "API report": () => runNode(["scripts/api-report.mjs"]),
+    publint: () => runNode([packageBin("publint"), "--strict"], packed),
+    "are the types wrong": () => {
+      const attw = packageBin("@arethetypeswrong/cli", "attw");
+      runNode([attw, "--pack", ".", "--profile", "esm-only", "--exclude-entrypoints", ...ASSETS], packed);
+    },
+    "cargo package": () => run("cargo", ["package", "--allow-dirty"]),
+  });
+});
