@@ -1,0 +1,389 @@
+//! The neutral events: all that a reader can tell the swarm.
+//!
+//! An event is evidence, not a command. It may arrive early, late or twice, and the swarm decides what follows from it.
+
+use crate::hash::fingerprint;
+use crate::scan::{Clip, Value};
+use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
+use std::borrow::Cow;
+
+/// Takes the events of one record.
+pub(crate) trait Sink {
+    fn event(&mut self, header: &Header, who: Who, fact: Fact);
+    fn directive(&mut self, directive: Directive);
+    fn problem(&mut self, code: DiagnosticCode, message: &str);
+}
+
+/// What holds for the events that a reader emits next. It starts afresh with each record.
+#[derive(Clone, Default)]
+pub(crate) struct Header {
+    pub channel: Channel,
+    pub when: When,
+    /// The fingerprint of the producer's id for the record. Records with the same one are the same record.
+    pub record_id: Option<u64>,
+    /// The record may be a copy from another session's history, and is known there by the same id and time.
+    pub may_be_copy: bool,
+    /// The record says that it is a copy from this session.
+    pub copied_from: Option<String>,
+    /// The producer is replaying history, even though the feed is live.
+    pub replayed: bool,
+}
+
+/// Where a source stands to the run. When two tell the same thing, the later variant's version is kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(crate) enum Channel {
+    /// Callbacks from the runtime, which may not name the agent that they concern.
+    Hook,
+    /// The runtime's own output.
+    #[default]
+    Stream,
+    /// What the runtime stores.
+    Record,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum When {
+    Stated(Millis),
+    /// The record has no time, but is written as things happen: a live one is dated by its arrival.
+    #[default]
+    Missing,
+    /// The record has no time, and its arrival says little about when things happened.
+    Timeless,
+}
+
+impl From<Option<Millis>> for When {
+    fn from(time: Option<Millis>) -> Self {
+        time.map_or(Self::Missing, Self::Stated)
+    }
+}
+
+/// The agent that an event concerns.
+#[derive(Clone, Copy)]
+pub(crate) struct Who<'a> {
+    /// Without one, a subagent is looked up by its id, and kept aside until some event places it.
+    pub session: Option<&'a str>,
+    pub agent: Actor<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Actor<'a> {
+    Main,
+    /// A subagent whose id is unique within its session.
+    Id(&'a str),
+    /// A subagent whose id is unique everywhere. Once any event has named its session, the others need not.
+    Global(&'a str),
+    /// The subagent that this tool call started.
+    OfCall(&'a str),
+    /// A subagent with a name but no id. A `Start` makes a new one; an `End` closes the likeliest that is open.
+    Named(&'a str),
+}
+
+pub(crate) enum Fact<'a> {
+    /// About the session. Like the next two, it is told of the main agent.
+    Session(SessionInfo<'a>),
+    /// The session was opened or resumed, so whatever ran in it before is gone.
+    SessionStart,
+    SessionEnd,
+    /// The agent exists, and this is known of it.
+    Describe(Profile<'a>),
+    /// The subagent was known by this other id until now.
+    SameAs(&'a str),
+    /// A subagent's span begins, or a main agent's turn.
+    Start {
+        cause: Cause,
+        call: Option<&'a str>,
+    },
+    /// A subagent's span ends, or a main agent's turn. On its own it makes no subagent exist.
+    End(Ending<'a>),
+    /// An entry that is not part of a tool call.
+    Message {
+        kind: EntryKind,
+        text: Text<'a>,
+    },
+    ToolStart(ToolStart<'a>),
+    ToolEnd(ToolEnd<'a>),
+    Usage(Usage<'a>),
+    /// The agent is blocked until it does something new, or until this tool has a result.
+    Wait {
+        reason: Reason,
+        tool: Option<&'a str>,
+    },
+    /// The agent is no longer blocked.
+    Resume,
+    /// The agent is still there.
+    Alive,
+    /// The runtime judged the agent's result. A rejection also ends the agent.
+    Validated {
+        passed: bool,
+        message: Text<'a>,
+    },
+    /// About a workflow of the agent's session.
+    Workflow(WorkflowInfo<'a>),
+}
+
+/// What a producer that has panes of its own says about them.
+pub(crate) enum Directive<'a> {
+    /// The sessions of this record's later events belong to this owner too.
+    Own(&'a str),
+    Prune(&'a str),
+    Backfill {
+        owner: &'a str,
+        done: bool,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct SessionInfo<'a> {
+    pub title: Option<Cow<'a, str>>,
+    pub cwd: Option<Cow<'a, str>>,
+    pub permission_mode: Option<Cow<'a, str>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Profile<'a> {
+    /// The producer's description or label. Never a generated slug.
+    pub name: Option<Cow<'a, str>>,
+    pub agent_type: Option<Cow<'a, str>>,
+    pub model: Option<Cow<'a, str>>,
+    pub task: Option<Text<'a>>,
+    /// The subagent that started it. Without one, that is whoever made `call`, or else the main agent.
+    pub parent: Option<Actor<'a>>,
+    /// The tool call that started it, for certain.
+    pub call: Option<&'a str>,
+    pub background: bool,
+    pub role: Option<Role>,
+    pub workflow: Option<WorkflowId<'a>>,
+    pub phase: Option<Cow<'a, str>>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Role {
+    /// Its records begin with no task. It is internal unless it uses tools or a call turns out to have started it.
+    Unprompted,
+    /// A member of some workflow.
+    Member,
+    /// A helper that the client runs for itself.
+    Internal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    /// Opens a span, unless one is open. After an end, it is a retry.
+    Start,
+    /// Opens a span even if one is open: the producer says it once for each attempt.
+    Attempt,
+    /// Opens a new run, unless a span is open.
+    Continuation,
+}
+
+pub(crate) struct Ending<'a> {
+    /// Completed, failed, stopped or abandoned.
+    pub outcome: Status,
+    pub reason: Reason,
+    pub witness: Witness,
+    pub result: Option<Text<'a>>,
+    pub error: Option<Text<'a>>,
+    /// The tool call that started the run that ended. It tells a late report of one run from the end of the next.
+    pub call: Option<&'a str>,
+    /// How long it ran. An agent that has no start gets one from this.
+    pub duration: Option<Millis>,
+}
+
+impl<'a> Ending<'a> {
+    /// An ending with the usual reason for its outcome and witness.
+    pub fn new(outcome: Status, witness: Witness) -> Self {
+        let reason = match (outcome, witness) {
+            (Status::Stopped, _) => Reason::Interrupted,
+            (_, Witness::Parent) => Reason::ParentTold,
+            (Status::Failed, _) => Reason::Error,
+            (_, Witness::Itself) => Reason::FinalMessage,
+            (_, Witness::Runtime) => Reason::EndReported,
+            (_, Witness::Metadata) => Reason::MarkedFinished,
+            (_, Witness::Guess) => Reason::LastMessage,
+        };
+        Self { outcome, reason, witness, result: None, error: None, call: None, duration: None }
+    }
+
+    /// Adds the text that came with the ending: its result if it completed, else its error.
+    pub fn saying(self, text: Option<Text<'a>>) -> Self {
+        if self.outcome == Status::Completed { Self { result: text, ..self } } else { Self { error: text, ..self } }
+    }
+}
+
+/// Who tells of an ending, from the least to the most to be believed.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Witness {
+    /// A reply that may have been the last. It counts only if nothing follows it for a long time.
+    Guess,
+    /// Metadata that says it is over, but not how.
+    Metadata,
+    /// What its parent was told.
+    Parent,
+    Runtime,
+    /// Its own records. Any work that follows in them cancels the ending.
+    Itself,
+}
+
+pub(crate) struct ToolStart<'a> {
+    /// Without one, the call pairs with the next result that has none and is of the same tool.
+    pub id: Option<Cow<'a, str>>,
+    pub name: Cow<'a, str>,
+    pub input: Text<'a>,
+    /// Set when the call starts a subagent, so that the two can be linked before any id is told.
+    pub spawn: Option<Spawn<'a>>,
+    /// Known only from a record of its result, so it is not new work.
+    pub implied: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Spawn<'a> {
+    pub name: Option<Cow<'a, str>>,
+    pub agent_type: Option<Cow<'a, str>>,
+    pub task: Option<Text<'a>>,
+    /// The call returns without waiting, so its result is not the subagent's.
+    pub background: bool,
+}
+
+pub(crate) struct ToolEnd<'a> {
+    pub id: Option<Cow<'a, str>>,
+    pub name: Option<Cow<'a, str>>,
+    pub status: ToolStatus,
+    pub output: Text<'a>,
+    /// The record does not really tell how the call went, so any other one's status is preferred.
+    pub implied: bool,
+}
+
+/// The usage of one reply. For each id, the largest of each count is kept.
+#[derive(Default)]
+pub(crate) struct Usage<'a> {
+    /// Without one, the record stands for the reply.
+    pub id: Option<Cow<'a, str>>,
+    pub model: Option<Cow<'a, str>>,
+    /// Without the cached tokens.
+    pub input: u32,
+    pub output: u32,
+    pub cache_read: u32,
+    pub cache_write: u32,
+    /// The part of `cache_write` that went to the one-hour cache.
+    pub cache_write_1h: u32,
+    /// False when the counts are from before the reply's end.
+    pub exact: bool,
+}
+
+/// A workflow goes by a run id, a task id or both. Naming both ties them together.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WorkflowId<'a> {
+    pub run: Option<&'a str>,
+    /// A task id alone makes no workflow exist, since other kinds of task have one too.
+    pub task: Option<&'a str>,
+}
+
+impl<'a> WorkflowId<'a> {
+    pub fn run(run: &'a str) -> Self {
+        Self { run: Some(run), task: None }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct WorkflowInfo<'a> {
+    pub id: WorkflowId<'a>,
+    pub name: Option<Cow<'a, str>>,
+    /// The tool call that launched it.
+    pub call: Option<&'a str>,
+    pub started_at: Option<Millis>,
+    pub phases: Vec<Cow<'a, str>>,
+    pub member_count: Option<u32>,
+    pub members_done: Option<u32>,
+    /// How it ended, if the producer says that it did.
+    pub outcome: Option<Status>,
+}
+
+/// Text in a record, decoded only as far as it is needed.
+#[derive(Clone)]
+pub(crate) struct Text<'a> {
+    /// Where a viewer finds the whole of it.
+    whole: Value<'a>,
+    shown: Shown<'a>,
+}
+
+#[derive(Clone)]
+enum Shown<'a> {
+    Value(Value<'a>),
+    Data(Value<'a>),
+    Plain(Cow<'a, str>),
+}
+
+impl<'a> Text<'a> {
+    /// A string or a list of content blocks. Any other value shows as its JSON.
+    pub fn of(value: Value<'a>) -> Self {
+        Self { whole: value, shown: Shown::Value(value) }
+    }
+
+    /// The same, unless the value is absent or null.
+    pub fn given(value: Value<'a>) -> Option<Self> {
+        value.is_some().then(|| Self::of(value))
+    }
+
+    /// A result that is either a string or structured data.
+    pub fn result(value: Value<'a>) -> Option<Self> {
+        let shown = if value.is_string() { Shown::Value(value) } else { Shown::Data(value) };
+        value.is_some().then_some(Self { whole: value, shown })
+    }
+
+    /// Text that the reader worked out from `whole`.
+    pub fn derived(text: impl Into<Cow<'a, str>>, whole: Value<'a>) -> Self {
+        Self { whole, shown: Shown::Plain(text.into()) }
+    }
+
+    /// A tool's input, which shows as its most telling argument.
+    pub fn arguments(input: Value<'a>) -> Self {
+        const TELLING: [&str; 12] = [
+            "command",
+            "cmd",
+            "pattern",
+            "file_path",
+            "notebook_path",
+            "query",
+            "url",
+            "description",
+            "path",
+            "task",
+            "message",
+            "prompt",
+        ];
+        let rank = |member: &Value| TELLING.iter().position(|key| key.as_bytes() == member.raw_key());
+        let candidates = input.members().filter(|member| member.is_string());
+        let best = candidates.filter_map(|member| Some((rank(&member)?, member))).min_by_key(|&(rank, _)| rank);
+        Self { whole: input, shown: Shown::Value(best.map_or(input, |(_, member)| member)) }
+    }
+
+    pub fn part(&self) -> u32 {
+        self.whole.part()
+    }
+
+    pub fn is_structured(&self) -> bool {
+        matches!(self.shown, Shown::Data(_))
+    }
+
+    pub fn take(&self, max_bytes: usize) -> Clip {
+        match &self.shown {
+            Shown::Value(value) => value.text(max_bytes),
+            Shown::Data(value) => value.json(max_bytes),
+            Shown::Plain(text) => Clip::of(text, max_bytes),
+        }
+    }
+
+    /// Its `cut` is also set when it shows only one of several arguments.
+    pub fn preview(&self) -> Clip {
+        let mut clip = Clip::preview(|max_bytes| self.take(max_bytes));
+        if let Shown::Value(value) = self.shown {
+            clip.cut |= value.raw().len() < self.whole.raw().len() && self.whole.members().nth(1).is_some();
+        }
+        clip
+    }
+
+    /// The same for the same text, however it was escaped.
+    pub fn fingerprint(&self) -> u64 {
+        fingerprint(0, self.take(usize::MAX).text.trim())
+    }
+}

@@ -1,0 +1,87 @@
+//! The files beside a session's transcripts: sidecars, workflow journals and run files. None has times of its own.
+
+use super::path::Ids;
+use super::{outcome, workflow};
+use crate::event::{Actor, Ending, Fact, Profile, Text, When, Who, Witness, WorkflowId, WorkflowInfo};
+use crate::readers::Out;
+use crate::scan::Value;
+use crate::view::Status;
+
+pub(super) fn read(ids: &Ids, record: Value, out: &mut Out) -> bool {
+    out.header.when = When::Timeless;
+    let main = Who { session: ids.session.as_deref(), agent: Actor::Main };
+    let kind = record.get("type");
+    if kind.is_present() {
+        journal(ids, main, kind.tag(), record, out)
+    } else if record.get("runId").is_string() && record.get("workflowName").or(record.get("script")).is_some() {
+        run_file(main, record, out)
+    } else {
+        record.get("agentType").is_string() && sidecar(ids, main, record, out)
+    }
+}
+
+fn sidecar(ids: &Ids, main: Who, record: Value, out: &mut Out) -> bool {
+    let Some(agent) = ids.agent.as_deref() else { return false };
+    let who = main.other(Actor::Id(agent));
+    let (parent, call) = (record.get("parentAgentId").str(), record.get("toolUseId").str());
+    let profile = Profile {
+        name: record.get("description").str(),
+        model: record.get("model").str(),
+        parent: parent.as_deref().map(Actor::Id),
+        call: call.as_deref(),
+        background: record.get("requestShape").is("background"),
+        workflow: ids.run.as_deref().map(WorkflowId::run),
+        phase: record.get("workflowPhase").str(),
+        ..workflow::typed(record.get("agentType"))
+    };
+    out.emit(who, Fact::Describe(profile));
+    if record.get("finished").is_true() {
+        out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Metadata)));
+    }
+    true
+}
+
+fn journal(ids: &Ids, main: Who, kind: &[u8], record: Value, out: &mut Out) -> bool {
+    let run = ids.run.as_deref().map(WorkflowId::run);
+    let ending = match kind {
+        b"launched" if run.is_some() || record.get("inputSha256").is_some() => None,
+        _ if !record.get("agentId").is_present() || !(run.is_some() || record.get("key").is_some()) => return false,
+        b"started" => None,
+        b"result" => Some(Ending::new(Status::Completed, Witness::Runtime).saying(Text::result(record.get("result")))),
+        b"failed" => Some(Ending::new(Status::Failed, Witness::Runtime).saying(Text::given(record.get("error")))),
+        _ => return false,
+    };
+    if let Some(id) = run {
+        out.emit(main, Fact::Workflow(WorkflowInfo { id, ..WorkflowInfo::default() }));
+    }
+    match record.get("agentId").str() {
+        Some(agent) => {
+            let who = main.other(Actor::Id(&agent));
+            let (name, phase) = (record.get("label").str(), record.get("phase").str());
+            out.emit(who, Fact::Describe(Profile { name, phase, workflow: run, ..workflow::member() }));
+            if let Some(ending) = ending {
+                out.emit(who, Fact::End(ending));
+            }
+        }
+        None if kind == b"launched" => {}
+        None => out.missing_id("a workflow journal record has no agentId"),
+    }
+    true
+}
+
+fn run_file(main: Who, record: Value, out: &mut Out) -> bool {
+    let (run, task) = (record.get("runId").str(), record.get("taskId").str());
+    let id = WorkflowId { run: run.as_deref(), task: task.as_deref() };
+    workflow::progress(main, id, record.get("workflowProgress"), out);
+    out.header.when = record.get("timestamp").time().map_or(When::Timeless, When::Stated);
+    let info = WorkflowInfo {
+        id,
+        name: record.get("workflowName").str(),
+        started_at: record.get("startTime").time(),
+        phases: record.get("phases").items().filter_map(|phase| phase.get("title").str()).collect(),
+        outcome: outcome(record.get("status").tag()),
+        ..WorkflowInfo::default()
+    };
+    out.emit(main, Fact::Workflow(info));
+    true
+}

@@ -1,0 +1,200 @@
+//! Claude Code's `--output-format stream-json`, which is also what the Agent SDK yields.
+
+use super::message::{Line, Messages, usage};
+use super::notification::end_task;
+use super::{COMPACTED, outcome, retry_notice, workflow};
+use crate::event::{
+    Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, Usage, When, Who, Witness, WorkflowId, WorkflowInfo,
+};
+use crate::hash::{Table, fingerprint};
+use crate::readers::{Out, Reader};
+use crate::scan::{Value, fields};
+use crate::view::{EntryKind, Reason, Status};
+
+pub(in crate::readers) fn reader(_source: &str) -> Box<dyn Reader> {
+    Box::<Stream>::default()
+}
+
+#[derive(Default)]
+struct Stream {
+    messages: Messages,
+    /// Control messages name no session.
+    session: Option<String>,
+    /// The subagents that have been started. Another start of one is a continuation.
+    started: Table,
+    /// The id of the reply that is being streamed in parts, with the call that its agent works for.
+    partial: Option<(String, Vec<u8>)>,
+}
+
+impl Reader for Stream {
+    fn read(&mut self, record: Value, out: &mut Out) -> bool {
+        fields!(
+            record,
+            kind = "type",
+            session = "session_id",
+            agent = "agent_id",
+            call = "parent_tool_use_id",
+            uuid = "uuid",
+            timestamp = "timestamp",
+            written = "written_at",
+            message = "message",
+        );
+        let kind = kind.tag();
+        if matches!(kind, b"control_request" | b"control_response") {
+            self.control(record.get("request"), out);
+            return record.get("request").or(record.get("response")).is_object();
+        }
+        let known = matches!(
+            kind,
+            b"assistant" | b"user" | b"system" | b"result" | b"stream_event" | b"tool_progress" | b"rate_limit_event"
+        );
+        let Some(session) = session.str().filter(|_| known && !record.get("sessionId").is_some()) else { return false };
+        if self.session.as_deref() != Some(&session) {
+            self.session = Some(session.clone().into_owned());
+        }
+        out.header.when = timestamp.or(written).time().into();
+        out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
+        let (agent_id, call_id) = (agent.or(record.get("subagent_retry").get("agent_id")).str(), call.str());
+        let actor = agent_id.as_deref().map(Actor::Id).or(call_id.as_deref().map(Actor::OfCall));
+        let who = Who::main(&session).other(actor.unwrap_or(Actor::Main));
+
+        match kind {
+            b"assistant" | b"user" => {
+                if who.agent != Actor::Main {
+                    let (name, call) = (record.get("task_description").str(), call_id.as_deref());
+                    out.emit(
+                        who,
+                        Fact::Describe(Profile { name, call, ..workflow::typed(record.get("subagent_type")) }),
+                    );
+                }
+                let (tool_data, api_error) = (record.get("tool_use_result"), record.get("error").is_some());
+                let line = Line { who, record, message, tool_data, api_error, opens: false, may_hide_end: false };
+                if kind == b"user" { self.messages.user(&line, out) } else { self.messages.assistant(&line, out) }
+            }
+            b"system" => self.system(who, record, out),
+            b"result" => out.emit(who.other(Actor::Main), Fact::End(turn_result(record))),
+            b"stream_event" => self.partial(who, call, record.get("event"), out),
+            b"tool_progress" if record.get("subagent_retry").is_object() => {
+                let retry = record.get("subagent_retry");
+                let text = Text::derived(retry_notice(retry.get("attempt"), retry.get("max_retries")), retry);
+                out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
+            }
+            b"tool_progress" if !record.get("tool_name").is("Agent") => out.emit(who, Fact::Resume),
+            _ => {}
+        }
+        true
+    }
+}
+
+impl Stream {
+    fn system(&mut self, who: Who, record: Value, out: &mut Out) {
+        let notice = |text| Fact::Message { kind: EntryKind::Notice, text };
+        match record.get("subtype").tag() {
+            b"init" => {
+                let (cwd, permission_mode) = (record.get("cwd").str(), record.get("permissionMode").str());
+                out.emit(who, Fact::Session(SessionInfo { cwd, permission_mode, title: None }));
+                out.emit(who, Fact::Describe(Profile { model: record.get("model").str(), ..Profile::default() }));
+                out.emit(who, Fact::Start { cause: Cause::Start, call: None });
+            }
+            b"api_retry" => {
+                out.emit(
+                    who,
+                    notice(Text::derived(retry_notice(record.get("attempt"), record.get("max_retries")), record)),
+                );
+            }
+            b"compact_boundary" => out.emit(who, notice(Text::derived(COMPACTED, record))),
+            b"permission_denied" => out.emit(who, Fact::Resume),
+            subtype if subtype.starts_with(b"task_") => match record.get("task_id").str() {
+                Some(task) => self.task(who.other(Actor::Main), subtype, &task, record, out),
+                None => out.missing_id("a task record has no task_id"),
+            },
+            _ => {}
+        }
+    }
+
+    fn task(&mut self, main: Who, subtype: &[u8], task: &str, record: Value, out: &mut Out) {
+        let (who, call) = (main.other(Actor::Id(task)), record.get("tool_use_id").str());
+        let (call, id) = (call.as_deref(), WorkflowId { run: None, task: Some(task) });
+        let (kind, key) = (record.get("task_type"), fingerprint(0, task));
+        match subtype {
+            b"task_started" if kind.is("local_workflow") => {
+                let name = record.get("workflow_name").str();
+                out.emit(main, Fact::Workflow(WorkflowInfo { id, call, name, ..WorkflowInfo::default() }));
+            }
+            b"task_started" if kind.tag().ends_with(b"_agent") || record.get("subagent_type").is_some() => {
+                let parent = record.get("parent_task_id").str();
+                let profile = Profile {
+                    name: record.get("description").str(),
+                    task: Text::given(record.get("prompt")),
+                    parent: parent.as_deref().map(Actor::Id),
+                    call,
+                    background: record.get("is_backgrounded").is_true(),
+                    ..workflow::typed(record.get("subagent_type"))
+                };
+                out.emit(who, Fact::Describe(profile));
+                let cause = if self.started.insert(key, 0).is_some() { Cause::Continuation } else { Cause::Start };
+                out.emit(who, Fact::Start { cause, call });
+            }
+            b"task_progress" => {
+                workflow::progress(main, id, record.get("workflow_progress"), out);
+                if self.started.contains_key(&key) || record.get("subagent_type").is_some() {
+                    out.emit(who, Fact::Alive);
+                }
+            }
+            b"task_updated" => {
+                let patch = record.get("patch");
+                if patch.get("is_backgrounded").is_true() && self.started.contains_key(&key) {
+                    out.emit(who, Fact::Describe(Profile { background: true, ..Profile::default() }));
+                }
+                if let Some(outcome) = outcome(patch.get("status").tag()) {
+                    if out.header.when != When::Missing {
+                        out.header.when = patch.get("end_time").time().map_or(out.header.when, When::Stated);
+                    }
+                    let error = Text::given(patch.get("error"));
+                    end_task(main, task, Ending { error, ..Ending::new(outcome, Witness::Runtime) }, out);
+                }
+            }
+            b"task_notification" => {
+                if let Some(outcome) = outcome(record.get("status").tag()) {
+                    // The summary of a stopped task is only its description.
+                    let summary = Text::given(record.get("summary")).filter(|_| outcome != Status::Stopped);
+                    end_task(main, task, Ending { call, ..Ending::new(outcome, Witness::Parent).saying(summary) }, out);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// With partial messages, the stream does carry a reply's final counts.
+    fn partial(&mut self, who: Who, call: Value, event: Value, out: &mut Out) {
+        if event.get("type").is("message_start") {
+            self.partial = event.get("message").get("id").str().map(|id| (id.into_owned(), call.raw().to_vec()));
+        } else if event.get("type").is("message_delta")
+            && event.get("usage").is_object()
+            && let Some((id, _)) = self.partial.take_if(|(_, owner)| owner == call.raw())
+        {
+            out.emit(who, Fact::Usage(Usage { id: Some(id.into()), ..usage(event.get("usage"), true) }));
+        }
+    }
+
+    fn control(&self, request: Value, out: &mut Out) {
+        if let Some(session) = self.session.as_deref().filter(|_| request.get("subtype").is("can_use_tool")) {
+            let (agent, tool) = (request.get("agent_id").str(), request.get("tool_name").str());
+            let who = Who::main(session).other(agent.as_deref().map_or(Actor::Main, Actor::Id));
+            out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: tool.as_deref() });
+        }
+    }
+}
+
+/// A failed turn can have the subtype `success`, so the reason and the flag decide.
+fn turn_result(record: Value) -> Ending {
+    let outcome = if record.get("terminal_reason").tag().starts_with(b"aborted") {
+        Status::Stopped
+    } else if record.get("is_error").is_true() || record.get("subtype").tag().starts_with(b"error") {
+        Status::Failed
+    } else {
+        Status::Completed
+    };
+    let text = Text::given(record.get("result").or(record.get("errors"))).filter(|_| outcome != Status::Stopped);
+    Ending::new(outcome, Witness::Runtime).saying(Text::result(record.get("structured_output")).or(text))
+}

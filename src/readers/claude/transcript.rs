@@ -1,0 +1,267 @@
+//! Claude Code's transcripts, in every layout: inline sidechains, flat agent files and `subagents/` folders.
+
+use super::message::{Line, Messages};
+use super::path::Ids;
+use super::{files, notification};
+use crate::event::{Actor, Channel, Ending, Fact, Profile, Role, SessionInfo, Text, When, Who, Witness, WorkflowId};
+use crate::hash::{Table, fingerprint};
+use crate::readers::{Out, Reader};
+use crate::scan::{Value, fields};
+use crate::view::{EntryKind, Millis, Status};
+
+pub(in crate::readers) fn reader(source: &str) -> Box<dyn Reader> {
+    Box::new(Transcript { ids: Ids::of(source), ..Transcript::default() })
+}
+
+#[derive(Default)]
+struct Transcript {
+    ids: Ids,
+    messages: Messages,
+    inline: InlineChains,
+    /// The fingerprint of the session and agent that were last described.
+    described: u64,
+    /// The session that the latest reply was copied from. The results of its calls are copies too, but do not say so.
+    copied_from: Option<String>,
+    latest: Option<Millis>,
+}
+
+/// The oldest layout gives subagents no ids: each is a chain of records, which goes by the id of its first.
+#[derive(Default)]
+struct InlineChains {
+    chain_of: Table,
+    roots: Vec<String>,
+}
+
+impl InlineChains {
+    fn agent(&mut self, uuid: Value, parent: Value) -> Option<String> {
+        let known = parent.is_some().then(|| self.chain_of.get(&fingerprint(0, parent.tag()))).flatten();
+        let chain = match (known, self.roots.len()) {
+            (Some(&chain), _) => chain,
+            // After a damaged record, the rest of its chain stays with the block that it was written in.
+            (None, count @ 1..) if parent.is_some() => count as u32 - 1,
+            (None, count) => {
+                self.roots.push(uuid.str()?.into_owned());
+                count as u32
+            }
+        };
+        self.chain_of.insert(fingerprint(0, uuid.tag()), chain);
+        Some(self.roots[chain as usize].clone())
+    }
+}
+
+impl Reader for Transcript {
+    fn read(&mut self, record: Value, out: &mut Out) -> bool {
+        fields!(
+            record,
+            kind = "type",
+            session = "sessionId",
+            agent = "agentId",
+            sidechain = "isSidechain",
+            uuid = "uuid",
+            parent = "parentUuid",
+            timestamp = "timestamp",
+            message = "message",
+            tool_data = "toolUseResult",
+            data = "data",
+            version = "version",
+            api_error = "isApiErrorMessage",
+            request_session = "requestSessionId",
+            forked_from = "forkedFrom",
+        );
+        out.header.channel = Channel::Record;
+        let kind = kind.tag();
+        let is_message = matches!(kind, b"user" | b"assistant") && message.is_object();
+        if !is_message && (!session.is_some() || matches!(kind, b"" | b"started" | b"result" | b"failed")) {
+            let sessionless = match kind {
+                b"summary" => "leafUuid",
+                b"file-history-snapshot" => "snapshot",
+                _ => return files::read(&self.ids, record, out),
+            };
+            return record.get(sessionless).is_present();
+        }
+        // Other producers' events have a type and a session id too.
+        if !(is_message || uuid.is_some() || is_bookkeeping(kind)) {
+            return false;
+        }
+        let Some(session) = session.str() else {
+            let ours = sidechain.is_present() || parent.is_present();
+            if ours {
+                out.missing_id("a transcript record has no sessionId");
+            }
+            return ours;
+        };
+        if self.ids.model_calls || agent.is("model-calls") {
+            return true;
+        }
+
+        let time = timestamp.time();
+        self.latest = self.latest.max(time);
+        out.header.when = time.into();
+        out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
+        let agent_id = match agent.str() {
+            None if sidechain.is_true() => match self.ids.agent.clone().or_else(|| self.inline.agent(uuid, parent)) {
+                None => return true,
+                id => id.map(Into::into),
+            },
+            id => id,
+        };
+        let who = Who::main(&session).other(agent_id.as_deref().map_or(Actor::Main, Actor::Id));
+        if !agent.is_some() && uuid.is_some() {
+            out.header.may_be_copy = kind != b"progress" || data.get("agentId").is_some();
+            let origin = request_session.or(forked_from.get("sessionId")).str().filter(|origin| *origin != session);
+            if kind == b"assistant" || origin.is_some() {
+                self.copied_from = origin.map(Into::into);
+                out.header.copied_from.clone_from(&self.copied_from);
+            } else if tool_data.is_present() {
+                out.header.copied_from.clone_from(&self.copied_from);
+            }
+        }
+
+        let opens = parent.is_present() && !parent.is_some();
+        if uuid.is_some() && kind != b"progress" {
+            self.describe(who, record, opens && kind == b"assistant", out);
+        }
+        let may_hide_end = kind == b"assistant" && writes_provisional_lines(version);
+        let line = Line { who, record, message, tool_data, api_error: api_error.is_true(), opens, may_hide_end };
+        match kind {
+            b"assistant" => self.messages.assistant(&line, out),
+            b"user" => {
+                session_info(who, SessionInfo { permission_mode: mode(who, record), ..SessionInfo::default() }, out);
+                self.messages.user(&line, out);
+            }
+            b"progress" => self.progress(who, record, data, out),
+            b"system" => system(who, record, out),
+            b"attachment" => attachment(who, record.get("attachment"), out),
+            _ => self.bookkeeping(who, kind, record, out),
+        }
+        true
+    }
+}
+
+impl Transcript {
+    fn describe(&mut self, who: Who, record: Value, unprompted: bool, out: &mut Out) {
+        let agent = if let Actor::Id(agent) = who.agent { agent } else { "" };
+        let key = fingerprint(fingerprint(0, who.session.unwrap_or_default()), agent);
+        if std::mem::replace(&mut self.described, key) == key {
+            return;
+        }
+        let info = SessionInfo { cwd: record.get("cwd").str(), ..SessionInfo::default() };
+        out.emit(who.other(Actor::Main), Fact::Session(info));
+        if who.agent != Actor::Main {
+            let internal = ["acompact-", "aprompt_suggestion-"].iter().any(|prefix| agent.starts_with(prefix));
+            let role = if internal { Some(Role::Internal) } else { unprompted.then_some(Role::Unprompted) };
+            let workflow = self.ids.run.as_deref().map(WorkflowId::run);
+            out.emit(who, Fact::Describe(Profile { role, workflow, ..Profile::default() }));
+        }
+    }
+
+    fn progress(&mut self, who: Who, record: Value, data: Value, out: &mut Out) {
+        fields!(data, kind = "type", agent = "agentId", copy = "message");
+        let Some(agent) = agent.str().filter(|_| kind.is("agent_progress")) else {
+            return out.emit(who, if kind.is("bash_progress") { Fact::Resume } else { Fact::Alive });
+        };
+        let child = who.other(Actor::Id(&agent));
+        let call = record.get("parentToolUseID").str();
+        out.emit(child, Fact::Describe(Profile { call: call.as_deref(), ..Profile::default() }));
+
+        // The record inside is one of the child's own, which its file may or may not also deliver.
+        fields!(copy, kind = "type", uuid = "uuid", timestamp = "timestamp", message = "message");
+        out.header.channel = Channel::Stream;
+        out.header.when = timestamp.time().map_or(out.header.when, When::Stated);
+        out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
+        let tool_data = copy.get("toolUseResult");
+        let line =
+            Line { who: child, record: copy, message, tool_data, api_error: false, opens: false, may_hide_end: false };
+        match kind.tag() {
+            b"assistant" => self.messages.assistant(&line, out),
+            b"user" => self.messages.user(&line, out),
+            _ => {}
+        }
+    }
+
+    fn bookkeeping(&mut self, who: Who, kind: &[u8], record: Value, out: &mut Out) {
+        let mut info = SessionInfo::default();
+        // These have no time of their own, and belong after the records before them.
+        if out.header.when == When::Missing {
+            out.header.when = self.latest.map_or(When::Timeless, When::Stated);
+        }
+        match kind {
+            b"queue-operation" if record.get("operation").is("enqueue") => {
+                notification::read(who, record.get("content"), false, out);
+            }
+            b"api-request" | b"call-started" => out.emit(who, Fact::Alive),
+            b"cost-state" if who.agent == Actor::Main => out.emit(who, Fact::SessionEnd),
+            b"ai-title" | b"custom-title" => info.title = record.get("customTitle").or(record.get("aiTitle")).str(),
+            b"permission-mode" => info.permission_mode = mode(who, record),
+            _ => {}
+        }
+        session_info(who, info, out);
+    }
+}
+
+/// The records of a transcript that have no `uuid`.
+fn is_bookkeeping(kind: &[u8]) -> bool {
+    const KINDS: [&str; 12] = [
+        "api-request",
+        "queue-operation",
+        "call-started",
+        "cost-state",
+        "ai-title",
+        "custom-title",
+        "permission-mode",
+        "last-prompt",
+        "mode",
+        "tools-used",
+        "atis-latch",
+        "system",
+    ];
+    KINDS.iter().any(|known| kind.starts_with(known.as_bytes()))
+}
+
+fn mode<'a>(who: Who, record: Value<'a>) -> Option<std::borrow::Cow<'a, str>> {
+    (who.agent == Actor::Main).then(|| record.get("permissionMode").str()).flatten()
+}
+
+fn session_info(who: Who, info: SessionInfo, out: &mut Out) {
+    if info.title.is_some() || info.permission_mode.is_some() {
+        out.emit(who.other(Actor::Main), Fact::Session(info));
+    }
+}
+
+/// Clients up to 2.1.2xx write a reply's lines before it is over, so its last may lack a `stop_reason`.
+fn writes_provisional_lines(version: Value) -> bool {
+    match version.tag() {
+        [b'2', b'.', b'1', b'.', patch @ ..] => patch.len() < 3 || (patch.len() == 3 && patch[0] < b'3'),
+        version => version.starts_with(b"1.") || version.starts_with(b"2.0."),
+    }
+}
+
+fn system(who: Who, record: Value, out: &mut Out) {
+    let text = match record.get("subtype").tag() {
+        b"turn_duration" if who.agent == Actor::Main => {
+            return out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Runtime)));
+        }
+        b"api_error" => {
+            Text::derived(super::retry_notice(record.get("retryAttempt"), record.get("maxRetries")), record)
+        }
+        b"compact_boundary" => Text::derived(super::COMPACTED, record),
+        _ => return,
+    };
+    out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
+}
+
+fn attachment(who: Who, attachment: Value, out: &mut Out) {
+    match attachment.get("type").tag() {
+        b"queued_command" => {
+            let (prompt, mode) = (attachment.get("prompt"), attachment.get("commandMode"));
+            if mode.is("prompt") || !notification::read(who, prompt, true, out) {
+                out.emit(who, Fact::Message { kind: EntryKind::Prompt, text: Text::of(prompt) });
+            }
+        }
+        b"structured_output" => {
+            let result = Text::result(attachment.get("data"));
+            out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Itself).saying(result)));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,153 @@
+//! One pass over a JSON value, which checks its structure and notes where each value in it lies.
+
+use super::strings::string_end;
+
+const MAX_DEPTH: u32 = 256;
+/// Bounds the index at 40 MB, whatever the record holds.
+const MAX_VALUES: usize = 2_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fault {
+    /// Valid so far, but the bytes ran out.
+    Incomplete,
+    Malformed,
+    TooDeep,
+    TooManyValues,
+}
+
+/// One value. Nodes are in document order, so a container's children follow it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Node {
+    pub key_start: u32,
+    pub key_end: u32,
+    pub start: u32,
+    pub end: u32,
+    /// The index of the first node that is not inside this one.
+    pub next: u32,
+}
+
+/// The node that stands for an absent value. It has no bytes.
+pub(super) const MISSING: u32 = 0;
+pub(super) const ROOT: u32 = 1;
+
+pub(super) struct Indexed {
+    pub len: usize,
+    pub newlines: u64,
+}
+
+/// Indexes the value at the start of `bytes` into `nodes`. With `sse`, its later lines may begin with `data:`.
+pub(super) fn index(bytes: &[u8], nodes: &mut Vec<Node>, sse: bool) -> Result<Indexed, Fault> {
+    nodes.clear();
+    nodes.push(Node::default());
+    let bytes = &bytes[..bytes.len().min(i32::MAX as usize)];
+    let mut indexer = Indexer { nodes, newlines: 0, sse };
+    let len = indexer.value(bytes, 0, (0, 0), 0)?;
+    Ok(Indexed { len, newlines: indexer.newlines })
+}
+
+struct Indexer<'a> {
+    nodes: &'a mut Vec<Node>,
+    newlines: u64,
+    sse: bool,
+}
+
+impl Indexer<'_> {
+    /// The first byte at or after `at` that is not white space, and its index.
+    #[inline(always)]
+    fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
+        match bytes.get(at) {
+            Some(&byte) if byte > b' ' => Ok((byte, at)),
+            _ => {
+                let at = self.skip_space(bytes, at);
+                Ok((*bytes.get(at).ok_or(Fault::Incomplete)?, at))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn skip_space(&mut self, bytes: &[u8], mut at: usize) -> usize {
+        while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = bytes.get(at) {
+            at += 1;
+            if byte == b'\n' {
+                self.newlines += 1;
+                if self.sse && bytes[at..].iter().zip(b"data:").all(|(a, b)| a == b) {
+                    at += 5;
+                }
+            }
+        }
+        at
+    }
+
+    #[inline(always)]
+    fn value(&mut self, bytes: &[u8], at: usize, key: (usize, usize), depth: u32) -> Result<usize, Fault> {
+        let (first, start) = self.token(bytes, at)?;
+        let own = self.nodes.len();
+        if own > MAX_VALUES {
+            return Err(Fault::TooManyValues);
+        }
+        let end = match first {
+            b'"' => string_end(bytes, start + 1)? + 1,
+            b'{' | b'[' => 0,
+            _ => scalar_end(bytes, start)?,
+        };
+        let (key_start, key_end) = (key.0 as u32, key.1 as u32);
+        self.nodes.push(Node { key_start, key_end, start: start as u32, end: end as u32, next: own as u32 + 1 });
+        if end != 0 {
+            return Ok(end);
+        }
+        let end = self.container(bytes, start, depth + 1)?;
+        let next = self.nodes.len() as u32;
+        (self.nodes[own].end, self.nodes[own].next) = (end as u32, next);
+        Ok(end)
+    }
+
+    fn container(&mut self, bytes: &[u8], open: usize, depth: u32) -> Result<usize, Fault> {
+        if depth > MAX_DEPTH {
+            return Err(Fault::TooDeep);
+        }
+        let is_object = bytes[open] == b'{';
+        let close = if is_object { b'}' } else { b']' };
+        let (mut byte, mut at) = self.token(bytes, open + 1)?;
+        if byte == close {
+            return Ok(at + 1);
+        }
+        loop {
+            let mut key = (0, 0);
+            if is_object {
+                if byte != b'"' {
+                    return Err(Fault::Malformed);
+                }
+                key = (at + 1, string_end(bytes, at + 1)?);
+                (byte, at) = self.token(bytes, key.1 + 1)?;
+                if byte != b':' {
+                    return Err(Fault::Malformed);
+                }
+                at += 1;
+            }
+            let end = self.value(bytes, at, key, depth)?;
+            (byte, at) = self.token(bytes, end)?;
+            if byte != b',' {
+                return if byte == close { Ok(at + 1) } else { Err(Fault::Malformed) };
+            }
+            (byte, at) = self.token(bytes, at + 1)?;
+        }
+    }
+}
+
+/// The end of a literal or a number. A number's grammar is checked only if it is read.
+#[inline(always)]
+fn scalar_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
+    let rest = &bytes[start..];
+    if matches!(rest[0], b'-' | b'0'..=b'9') {
+        let in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+        Ok(start + rest.iter().take_while(in_number).count())
+    } else if matches!(rest.first_chunk(), Some(b"null" | b"true")) {
+        Ok(start + 4)
+    } else if rest.starts_with(b"false") {
+        Ok(start + 5)
+    } else if [&b"null"[..], b"true", b"false"].iter().any(|literal| literal.starts_with(rest)) {
+        Err(Fault::Incomplete)
+    } else {
+        Err(Fault::Malformed)
+    }
+}

@@ -1,0 +1,18 @@
+//! From bytes to records: encodings, framing, and a cursor that decodes only the values that are pulled from it.
+
+mod cursor;
+mod encoding;
+mod framer;
+mod index;
+mod number;
+mod probe;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub(crate) use cursor::{Flaw, Value, fields, with_json};
+pub(crate) use encoding::Decoder;
+pub(crate) use framer::{Framer, Loss, Position, Records};
+pub(crate) use number::{MAX_TIME, epoch_millis};
+pub(crate) use text::{Clip, PREVIEW_CHARS};
