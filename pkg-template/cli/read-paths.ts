@@ -1,0 +1,104 @@
+// Reads paths once, as history, for `report` and `export`.
+import { createSwarm } from "../index.node.js";
+import type { Swarm } from "../model/api.js";
+import { TAG, type Chunk } from "../model/chunk.js";
+import type { Diagnostic } from "../model/rows.js";
+import { reasonOf } from "../node/errors.js";
+import { findSources, readBytes } from "../node/sources.js";
+import { estimatePrice } from "../prices.js";
+import { inertLine } from "../text/inert.js";
+import { say } from "./say.js";
+import { UsageError } from "./usage.js";
+
+const STANDARD_INPUT = "-";
+const MOST_DIAGNOSTICS = 20;
+
+interface Input {
+  source: string;
+  optional: boolean;
+  open: () => AsyncIterable<Uint8Array>;
+}
+
+/** RFC 3339, which is UTC without a zone, or epoch seconds or milliseconds. */
+function parseNow(text: string): number {
+  if (/^\d{1,15}(\.\d+)?$/.test(text)) return Number(text) < 1e11 ? Number(text) * 1000 : Number(text);
+  const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/i.exec(text);
+  const [, day = "", time = "00:00", zone = "Z"] = match ?? [];
+  const at = Date.parse(`${day}T${time}${zone.toUpperCase()}`);
+  // Date.parse rolls 30 February over into March.
+  if (!Number.isNaN(at) && new Date(day).toISOString().startsWith(day)) return at;
+  throw new UsageError(`--now takes a time such as 2026-03-01T14:05:00Z, or epoch milliseconds, not "${text}".`);
+}
+
+/** Gives how many bytes it read. A source that fails is reported, and the others go on. */
+async function sendSource({ source, optional, open }: Input, send: (chunk: Chunk) => boolean): Promise<number> {
+  let offset = 0;
+  try {
+    for await (const bytes of open()) {
+      if (!send({ ...TAG, kind: "data", source, offset, live: false, optional, bytes })) break;
+      offset += bytes.length;
+    }
+  } catch (error) {
+    send({ ...TAG, kind: "unreadable", source, message: `Cannot read it: ${reasonOf(error)}` });
+  }
+  send({ ...TAG, kind: "end", source });
+  return offset;
+}
+
+/** Files in a folder are passed over in silence, so `expectsEvents` says that an empty model would be a failure. */
+async function feed(swarm: Swarm, paths: string[]): Promise<{ expectsEvents: boolean }> {
+  const { files, unreadable } = await findSources(paths.filter((path) => path !== STANDARD_INPUT));
+  const inputs: Input[] = files.map(({ path, ...file }) => ({ ...file, open: () => readBytes(path) }));
+  if (paths.includes(STANDARD_INPUT))
+    inputs.push({ source: "(standard input)", optional: false, open: () => process.stdin });
+
+  let listener: (chunk: Chunk) => void;
+  const connection = swarm.connect((each) => void (listener = each));
+  const send = (chunk: Chunk): boolean => {
+    listener(chunk);
+    return connection.state === "open";
+  };
+  let expectsEvents = inputs.length === 0;
+  send({ ...TAG, kind: "backfill", id: 0, status: "started", omittedFiles: 0 });
+  for (const failure of unreadable) send({ ...TAG, kind: "unreadable", ...failure });
+  for (const input of inputs) {
+    if ((await sendSource(input, send)) > 0 && input.optional) expectsEvents = true;
+    if (connection.state !== "open") break;
+  }
+  connection.close();
+  return { expectsEvents };
+}
+
+function describe({ source, line, message, count }: Diagnostic): string {
+  const place = source && line > 0 ? `${source}:${line}` : source;
+  return inertLine(`${place && `${place}: `}${message}${count > 1 ? ` (${count} times)` : ""}`);
+}
+
+const RANK = { error: 0, warning: 1, info: 2 };
+
+function sayDiagnostics(diagnostics: Diagnostic[]): void {
+  const worstFirst = diagnostics.toSorted((a, b) => RANK[a.severity] - RANK[b.severity]);
+  for (const each of worstFirst.slice(0, MOST_DIAGNOSTICS)) say(`${each.severity}: ${describe(each)}`);
+  const rest = diagnostics.length - MOST_DIAGNOSTICS;
+  if (rest > 0) say(`${rest} more left out. \`swarmlens report --json\` lists them all.`);
+}
+
+/**
+ * Builds the model and prints its diagnostics. Throws when nothing in the paths is recognised.
+ * The exit code is 1 when some of the input could not be read, since the totals then fall short.
+ */
+export async function readPaths(paths: string[], now: string | undefined): Promise<{ swarm: Swarm; exitCode: number }> {
+  if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
+  const at = now === undefined ? Date.now() : parseNow(now);
+  const swarm = await createSwarm({ now: () => at, pricing: estimatePrice });
+  const { expectsEvents } = await feed(swarm, paths);
+  const { sessions, diagnostics } = swarm.getSnapshot();
+  if (sessions.length === 0) {
+    const error = diagnostics.find(({ severity }) => severity === "error");
+    if (error) throw new Error(describe(error));
+    if (expectsEvents) throw new Error(`No agent events were found in ${paths.join(", ")}.`);
+  }
+  sayDiagnostics(diagnostics);
+  const incomplete = diagnostics.some(({ code }) => code === "unreadable-source" || code === "memory-limit");
+  return { swarm, exitCode: incomplete ? 1 : 0 };
+}

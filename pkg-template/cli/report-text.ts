@@ -1,0 +1,47 @@
+// The report as a table for a terminal. Names come last, so that their length and width disturb no column.
+import { durationOf, outlinesOf, type Outline, type OutlineRow } from "../export/outline.js";
+import { factsOf, labelOf, totalsOf } from "../export/summary.js";
+import type { Snapshot } from "../model/rows.js";
+import { formatCost, formatDuration, formatExact, formatTokens } from "../text/figures.js";
+import { inertLine } from "../text/inert.js";
+
+const HEADINGS = ["STATUS", "TIME", "TOOLS", "INPUT", "OUTPUT", "CACHE", "COST", "AGENT"];
+
+function branchOf(row: OutlineRow): string {
+  if (!row.parent) return "";
+  let branch = row.last ? "└─ " : "├─ ";
+  for (let above = row.parent; above.parent; above = above.parent) branch = (above.last ? "   " : "│  ") + branch;
+  return branch;
+}
+
+function cellsOf(row: OutlineRow): string[] {
+  const { status, toolCount, tokens, cost } = row.of;
+  const { name, notes } = labelOf(row);
+  const error = row.type === "agent" && row.of.error ? `: ${row.of.error}` : "";
+  return [
+    status,
+    formatDuration(durationOf(row.of)),
+    formatExact(toolCount),
+    formatTokens(tokens, ({ input }) => input),
+    formatTokens(tokens, ({ output }) => output),
+    formatTokens(tokens, ({ cacheRead, cacheWrite }) => cacheRead + cacheWrite),
+    formatCost(cost),
+    branchOf(row) + inertLine(`${name}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}${error}`),
+  ];
+}
+
+function renderSession({ session, rows }: Outline): string {
+  const table = [HEADINGS, ...rows.map(cellsOf)];
+  const widths = HEADINGS.map((_, column) => table.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const pad = (cell: string, column: number): string => {
+    if (column === HEADINGS.length - 1) return cell;
+    return column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
+  };
+  const heading = [session.name, factsOf(session).join(" · ")].map(inertLine).filter(Boolean);
+  return [...heading, ...table.map((row) => `  ${row.map(pad).join("  ")}`)].join("\n");
+}
+
+export function renderReport(snapshot: Snapshot): string {
+  const outlines = outlinesOf(snapshot);
+  return [...outlines.map(renderSession), totalsOf(outlines).map(inertLine).join("\n")].join("\n\n");
+}
