@@ -1,0 +1,70 @@
+#!/usr/bin/env node
+// The `swarmlens` command. Each subcommand is imported only when it is called, which keeps start-up short.
+import { readFileSync } from "node:fs";
+import { messageOf } from "../model/errors.js";
+import { UsageError } from "./usage.js";
+
+const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [--backfill N] [--sample]
+       swarmlens tail [PATH...] [--session ID]
+       swarmlens hooks [--port N]
+       swarmlens report PATH... [--json] [--now TIME]
+       swarmlens export PATH... --format otlp|trace|markdown
+
+  (none)   Show agents live in the browser
+  tail     Print a JSON line as each subagent starts and completes
+  hooks    Print the Claude Code settings that send hooks to the viewer
+  report   Print the agent tree, with status, duration, tools and tokens
+  export   Write a run as OpenTelemetry spans, a Chrome trace or Markdown
+
+A PATH is a file, a folder, or - for standard input. With none, the viewer and
+tail follow your Claude Code and Codex folders.
+
+  --port N       The port on 127.0.0.1; 0 picks a free one (default: 4400)
+  --no-open      Do not open a browser
+  --session ID   Follow one session only
+  --backfill N   Replay the newest N agent files first (default: 200)
+  --sample       Watch nothing, and play a made-up run
+  -h, --help     Print this text
+  -v, --version  Print the version
+`;
+
+type Command = () => Promise<{ run: (args: string[]) => Promise<number> }>;
+
+const COMMANDS = new Map<string, Command>([
+  ["tail", () => import("./tail.js")],
+  ["hooks", () => import("./hooks.js")],
+  ["report", () => import("./report.js")],
+  ["export", () => import("./export.js")],
+]);
+
+function version(): string {
+  const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
+  return (JSON.parse(manifest) as { version: string }).version;
+}
+
+async function main(args: string[]): Promise<number> {
+  const flags = new Set(args.includes("--") ? args.slice(0, args.indexOf("--")) : args);
+  if (flags.has("--help") || flags.has("-h") || args[0] === "help") {
+    process.stdout.write(HELP);
+    return 0;
+  }
+  if (flags.has("--version") || flags.has("-v")) {
+    process.stdout.write(`${version()}\n`);
+    return 0;
+  }
+  const command = COMMANDS.get(args[0] ?? "");
+  return command ? (await command()).run(args.slice(1)) : (await import("./serve.js")).run(args);
+}
+
+// A reader such as `head` may leave before the output is over.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") console.error(`swarmlens: Cannot write the output: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
+
+try {
+  process.exitCode = await main(process.argv.slice(2));
+} catch (error) {
+  (await import("./say.js")).say(messageOf(error));
+  process.exitCode = error instanceof UsageError ? 2 : 1;
+}

@@ -1,0 +1,128 @@
+// Reads history from files, folders, responses and streams.
+import type { LoadOptions, LoadProgress, Loadable } from "./api.js";
+import { bytesOf } from "./chunk.js";
+import { SwarmError, messageOf } from "./errors.js";
+import type { Intake, IntakeOptions } from "./intake.js";
+import { createPacer, piecesOf } from "./load-pace.js";
+import { discard, pull, unlessAborted } from "./load-pull.js";
+import { type Content, type LoadSource, inputsOf, isOneSource, listSources } from "./load-sources.js";
+
+/** Opening a file in a browser takes longer than ingesting a small one, so a few small ones are read ahead. */
+const READ_AHEAD_FILES = 8;
+const SMALL_FILE_BYTES = 1024 * 1024;
+
+/** A source could not be read. The other sources of a load go on. */
+class ReadFailure extends Error {}
+
+type Opened = (signal: AbortSignal) => AsyncIterable<unknown>;
+
+function open(content: Content): Opened {
+  if ("failure" in content) {
+    return () => {
+      throw new Error(content.failure);
+    };
+  }
+  if ("stream" in content) return (signal) => pull(content.stream, signal);
+  if (content.blob.size > SMALL_FILE_BYTES) return (signal) => pull(content.blob.stream(), signal);
+  const whole = content.blob.arrayBuffer();
+  // A failure is reported when the file's turn comes.
+  whole.catch(() => undefined);
+  return async function* (signal) {
+    yield await unlessAborted(whole, signal);
+  };
+}
+
+async function* read(opened: Opened, signal: AbortSignal): AsyncGenerator<Uint8Array | string> {
+  try {
+    for await (const value of opened(signal)) {
+      const whole = typeof value === "string" ? value : bytesOf(value);
+      if (whole === null) throw new Error("it gave something other than text or bytes; pass records to connect");
+      yield* piecesOf(whole);
+    }
+  } catch (error) {
+    throw new ReadFailure(messageOf(error), { cause: error });
+  }
+}
+
+const totalOf = (sources: LoadSource[]): number | null =>
+  sources.reduce<number | null>((sum, { size }) => (sum === null || size === null ? null : sum + size), 0);
+
+async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, signal: AbortSignal): Promise<void> {
+  const { owner, format, onProgress } = options;
+  const pace = createPacer();
+  const replay = intake.beginReplay(owner, false);
+  let sources: LoadSource[] = [];
+  try {
+    sources = await listSources(intake, inputs, options.source, signal, pace);
+    const progress: LoadProgress = {
+      source: "",
+      bytesDone: 0,
+      bytesTotal: totalOf(sources),
+      sourcesDone: 0,
+      sourcesTotal: sources.length,
+    };
+    const tell = (): void => intake.guard(() => onProgress?.({ ...progress }));
+    const ahead = sources.slice(0, READ_AHEAD_FILES).map(({ content }) => open(content));
+
+    for (const [index, { name: source, content, optional }] of sources.entries()) {
+      signal.throwIfAborted();
+      const later = sources[index + READ_AHEAD_FILES];
+      if (later) ahead.push(open(later.content));
+      progress.source = source;
+      if ("blob" in content) intake.keepFile(source, content.blob, owner);
+
+      const continuing: IntakeOptions = { source, format, owner, live: false, replay, optional };
+      let next: IntakeOptions = { ...continuing, offset: 0 };
+      try {
+        for await (const piece of read(ahead.shift() as Opened, signal)) {
+          signal.throwIfAborted();
+          intake.ingest(piece, next);
+          next = continuing;
+          progress.bytesDone += piece.length;
+          tell();
+          await pace();
+        }
+      } catch (error) {
+        if (signal.aborted || !(error instanceof ReadFailure)) throw error;
+        intake.report("unreadable-source", source, `Cannot read ${source}: ${error.message}`);
+        if (isOneSource(inputs)) {
+          intake.end(source);
+          throw new SwarmError("load-failed", `Cannot read ${source}: ${error.message}`, { cause: error.cause });
+        }
+      }
+      signal.throwIfAborted();
+      intake.end(source);
+      progress.sourcesDone += 1;
+      tell();
+      await pace();
+    }
+  } finally {
+    for (const { content } of sources) if ("stream" in content) discard(content.stream);
+    replay.done();
+  }
+}
+
+/** Rejects with the signal's reason when aborted. Resolves early when its owner is pruned or the model disposed. */
+export async function load(
+  intake: Intake,
+  input: Loadable | Iterable<Loadable>,
+  options: LoadOptions = {},
+): Promise<void> {
+  const inputs = inputsOf(input);
+  const { signal } = options;
+  signal?.throwIfAborted();
+
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const disown = intake.whileOwned(options.owner, abort);
+  signal?.addEventListener("abort", abort);
+  try {
+    await readAll(intake, inputs, options, stop.signal);
+  } catch (error) {
+    if (!stop.signal.aborted) throw error;
+    signal?.throwIfAborted();
+  } finally {
+    signal?.removeEventListener("abort", abort);
+    disown();
+  }
+}
