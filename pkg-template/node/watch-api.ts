@@ -34,7 +34,7 @@ export interface Watch extends AsyncIterable<Chunk> {
   open: (sessionId: string) => Promise<boolean>;
   /** The bytes at a place in a watched file, or null. It fits the `readSource` option of `createSwarm`. */
   read: (place: RecordPlace) => Promise<Uint8Array | null>;
-  /** Follows other paths. A file that keeps its source name goes on where it was. */
+  /** Follows other paths. A new one is replayed as history, and one that stays goes on where it was. */
   setPaths: (paths: string | readonly string[]) => void;
   /** Ends the chunks. Idempotent. */
   close: () => Promise<void>;
