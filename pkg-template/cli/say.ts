@@ -1,4 +1,6 @@
-/** Prints one line on standard error. Control characters become spaces, since file names can hold terminal escapes. */
+import { inertLine } from "../text/inert.js";
+
+/** Prints one line on standard error. File names and agents' text can hold terminal escapes. */
 export function say(message: string): void {
-  process.stderr.write(`swarmlens: ${message.replaceAll(/\p{Cc}+/gu, " ")}\n`);
+  process.stderr.write(`swarmlens: ${inertLine(message)}\n`);
 }

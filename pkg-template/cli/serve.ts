@@ -51,7 +51,9 @@ export async function run(args: string[]): Promise<number> {
   const port = values.port === undefined ? DEFAULT_PORT : wholeNumber("port", values.port, HIGHEST_PORT);
   const backfillFiles = values.backfill === undefined ? undefined : wholeNumber("backfill", values.backfill);
   if (sample && positionals.length > 0) throw new UsageError("--sample takes no path.");
-  const { paths, stdin, noFolders } = sample ? { paths: [], stdin: false, noFolders: false } : followed(positionals, session);
+  const { paths, stdin, noFolders } = sample
+    ? { paths: [], stdin: false, noFolders: false }
+    : followed(positionals, session);
   if (noFolders) say("The viewer offers a sample run meanwhile.");
 
   const interrupted = interruption();

@@ -1,21 +1,13 @@
 // `swarmlens tail [PATH...]`: one JSON line as each subagent starts and completes.
-import { type Notification, type Swarm, createSwarm, hookContext } from "../index.js";
+import { type Swarm, createSwarm, hookContext } from "../index.node.js";
 import { watch } from "../node/watch.js";
+import { inertJson } from "../text/inert.js";
 import { followed, interruption } from "./follow.js";
 import { say } from "./say.js";
 import { parseFlags } from "./usage.js";
 
 /** Longer than every wait of the model for a retry or a flush, and shorter than those for silence. */
 const LAST_WAITS_MS = 10_000;
-
-function print(notification: Notification): void {
-  // JSON leaves the C1 controls as they are, and some terminals obey them.
-  const line = JSON.stringify(hookContext(notification)).replaceAll(
-    /\p{Cc}/gu,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  process.stdout.write(`${line}\n`);
-}
 
 /** Gives a function that prints each loss that it has not printed before. */
 function lossPrinter(swarm: Swarm): () => void {
@@ -41,7 +33,8 @@ export async function run(args: string[]): Promise<number> {
   swarm.subscribe(printLosses);
   for (const type of ["subagent:spawned", "subagent:completed"] as const) {
     swarm.on(type, (notification) => {
-      if (session === undefined || notification.agent.sessionId === session) print(notification);
+      if (session !== undefined && notification.agent.sessionId !== session) return;
+      process.stdout.write(`${inertJson(hookContext(notification))}\n`);
     });
   }
   const unsubscribe = swarm.on("backfill:status", ({ status }) => {
@@ -58,7 +51,8 @@ export async function run(args: string[]): Promise<number> {
   skipped = LAST_WAITS_MS;
   swarm.tick();
   printLosses();
-  const failed = files?.state === "failed" || swarm.getSnapshot().diagnostics.some(({ severity }) => severity === "error");
+  const failed =
+    files?.state === "failed" || swarm.getSnapshot().diagnostics.some(({ severity }) => severity === "error");
   swarm.dispose();
   if (wasInterrupted) say("Stopped.");
   return failed && !wasInterrupted ? 1 : 0;

@@ -44,7 +44,9 @@ export async function withCompanions(
   const ordered = new Set<WatchedFile>();
   for (const each of chosen.toSorted(newestFirst)) {
     const companions = isAgentFile(each)
-      ? [`session:${await catalog.sessionOf(each)}`, `agent:${agentKey(each.path)}`].flatMap((key) => groups.get(key) ?? [])
+      ? [`session:${await catalog.sessionOf(each)}`, `agent:${agentKey(each.path)}`].flatMap(
+          (key) => groups.get(key) ?? [],
+        )
       : [];
     for (const member of [...companions, each]) ordered.add(member);
   }

@@ -32,7 +32,7 @@ export async function readAt(handle: FileHandle, offset: number, length: number)
 
 /** Stops early at the end of the file. */
 export async function* blocksBetween(handle: FileHandle, from: number, to: number): AsyncGenerator<Uint8Array> {
-  for (let offset = from; offset < to; ) {
+  for (let offset = from; offset < to;) {
     const bytes = await readAt(handle, offset, Math.min(BLOCK_BYTES, to - offset));
     if (bytes.length === 0) return;
     offset += bytes.length;

@@ -127,7 +127,13 @@ export class Root {
     const ignored = (file: string, stats?: Stats): boolean =>
       file.length > real.length &&
       (isPassedFolder(path.basename(file)) || (stats?.isFile() === true && !isEventFile(file)));
-    const options = { ignored, ignoreInitial: true, followSymlinks: false, ignorePermissionErrors: true, atomic: false };
+    const options = {
+      ignored,
+      ignoreInitial: true,
+      followSymlinks: false,
+      ignorePermissionErrors: true,
+      atomic: false,
+    };
     this.#events = watchEvents(real, options)
       .on("all", (_, file) => {
         if (isWithin(real, file)) this.#look(path.join(this.path, file.slice(real.length)));
@@ -135,7 +141,10 @@ export class Root {
       // What changed while the events were being set up raised none.
       .on("ready", () => void this.scan())
       .on("error", (error) => {
-        this.#complain(this.path, `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`);
+        this.#complain(
+          this.path,
+          `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`,
+        );
       });
   }
 

@@ -19,8 +19,10 @@ export function checkOptions(options: WatchOptions): WatchOptions {
   const refuse = (message: string): never => {
     throw new SwarmError("invalid-option", message);
   };
-  for (const name of Object.keys(others)) refuse(`watch has no option ${name}. It has session, backfillFiles and signal.`);
-  if (session !== undefined && (typeof session !== "string" || session === "")) refuse("session must be a session's id.");
+  for (const name of Object.keys(others))
+    refuse(`watch has no option ${name}. It has session, backfillFiles and signal.`);
+  if (session !== undefined && (typeof session !== "string" || session === ""))
+    refuse("session must be a session's id.");
   if (backfillFiles !== undefined && backfillFiles !== Infinity && !isCount(backfillFiles)) {
     refuse("backfillFiles must be a whole number from 0, or Infinity.");
   }

@@ -43,7 +43,8 @@ export async function streamToPage(socket: WebSocket, url: URL, files: Watch, sp
       const endsReplay = chunk.kind === "backfill" && chunk.status === "done";
       if (endsReplay) for (const { spool, from, to } of waiting) await sendSpooled(spool.history(from, to));
       await send(encodeChunk(chunk));
-      if (chunk.kind === "backfill") await notify({ type: "backfill", running: !endsReplay, omittedFiles: chunk.omittedFiles });
+      if (chunk.kind === "backfill")
+        await notify({ type: "backfill", running: !endsReplay, omittedFiles: chunk.omittedFiles });
       if (endsReplay) {
         following.push(...waiting.map(({ spool, to }) => sendSpooled(spool.live(to, gone.signal)).catch(leave)));
         waiting = [];

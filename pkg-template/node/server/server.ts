@@ -40,7 +40,11 @@ export interface Server {
 
 const refusalOf = (error: unknown): Refusal => (error instanceof Refusal ? error : new Refusal(500, reasonOf(error)));
 
-async function respond(state: ServerState, request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+async function respond(
+  state: ServerState,
+  request: http.IncomingMessage,
+  response: http.ServerResponse,
+): Promise<void> {
   let reply: Reply;
   try {
     const url = checkOrigin(request);

@@ -73,15 +73,17 @@ export class Spool {
   }
 
   *history(from: number, to: number): Generator<Chunk> {
-    for (const block of this.#blocks(from, to)) yield { ...TAG, kind: "data", source: this.source, live: false, ...block };
+    for (const block of this.#blocks(from, to))
+      yield { ...TAG, kind: "data", source: this.source, live: false, ...block };
   }
 
   /** Throws once `signal` aborts. */
   async *live(from: number, signal: AbortSignal): AsyncGenerator<Chunk> {
-    for (let offset = from; offset < this.size || !this.#finished; ) {
+    for (let offset = from; offset < this.size || !this.#finished;) {
       if (offset === this.size) await once(this.#changes, "change", { signal });
       const to = this.size;
-      for (const block of this.#blocks(offset, to)) yield { ...TAG, kind: "data", source: this.source, live: true, ...block };
+      for (const block of this.#blocks(offset, to))
+        yield { ...TAG, kind: "data", source: this.source, live: true, ...block };
       offset = to;
     }
     yield { ...TAG, kind: "end", source: this.source };

@@ -16,7 +16,8 @@ export const randomToken = (): string => randomBytes(32).toString("hex");
 
 function secretFile(): string {
   const { XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  const state = XDG_STATE_HOME || (process.platform === "win32" && LOCALAPPDATA) || path.join(homedir(), ".local", "state");
+  const state =
+    XDG_STATE_HOME || (process.platform === "win32" && LOCALAPPDATA) || path.join(homedir(), ".local", "state");
   return path.resolve(state, "swarmlens", "secret");
 }
 
