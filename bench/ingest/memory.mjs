@@ -17,5 +17,10 @@ const held = (await bytesInUse()) - before;
 assert.equal(swarm.getSnapshot().sessions.length, sessions);
 printTable([
   ["Read", "Held", "Share", "Target"],
-  [megabytes(read), megabytes(held), `${((100 * held) / read).toFixed(1)}%`, verdict(held <= 0.15 * read, "15% or less")],
+  [
+    megabytes(read),
+    megabytes(held),
+    `${((100 * held) / read).toFixed(1)}%`,
+    verdict(held <= 0.15 * read, "15% or less"),
+  ],
 ]);

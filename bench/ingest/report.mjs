@@ -34,7 +34,12 @@ function contestantsFor(home) {
   const report = [path.join(ROOT, "pkg", "cli", "main.js"), "report", path.join(home, "projects")];
   return [
     { name: "`swarmlens report`", program: process.execPath, args: report, tokensIn: tokensInReport },
-    { name: "`ccusage`", program: process.execPath, args: [packageBin("ccusage"), ...daily], tokensIn: tokensInCcusage },
+    {
+      name: "`ccusage`",
+      program: process.execPath,
+      args: [packageBin("ccusage"), ...daily],
+      tokensIn: tokensInCcusage,
+    },
     {
       name: "Its binary, without its Node launcher",
       program: createRequire(import.meta.url).resolve(binary),
@@ -54,14 +59,20 @@ try {
       each.times.push(elapsedMs(() => (each.output = outputOf(each.program, each.args, { cwd: home, env }))));
     }
   }
-  const rows = contestants.map(({ name, times, output, tokensIn }) => ({ name, ms: median(times), tokens: tokensIn(output) }));
+  const rows = contestants.map(({ name, times, output, tokensIn }) => ({
+    name,
+    ms: median(times),
+    tokens: tokensIn(output),
+  }));
   printTable([
     [megabytes(size), "Time", "Input", "Output", "Cache read", "Cache write"],
     ...rows.map(({ name, ms, tokens }) => [name, `${Math.round(ms)} ms`, ...tokens.map((n) => n.toLocaleString("en"))]),
   ]);
   const [ours, theirs] = rows;
   const ratio = Number(ours?.ms) / Number(theirs?.ms);
-  console.log(`\n\`report\` takes ${ratio.toFixed(2)}x the time of \`ccusage\` (${verdict(ratio <= 1, "1x or less")}).`);
+  console.log(
+    `\n\`report\` takes ${ratio.toFixed(2)}x the time of \`ccusage\` (${verdict(ratio <= 1, "1x or less")}).`,
+  );
   const agree = String(ours?.tokens) === String(theirs?.tokens);
   console.log(`The token totals ${agree ? "agree" : "differ"}${FOLDER ? "" : ` (${verdict(agree, "they must")})`}.`);
 } finally {

@@ -42,7 +42,8 @@ function longLine(length, chunk) {
   const call = { tool_name: "Write", tool_use_id: "t", tool_input: { content: "" } };
   const room = length - hook("PreToolUse", call).trim().length;
   // Forty bytes, once the quotes and the newline are escaped.
-  call.tool_input.content = 'let total = sum({ "items": [1, 2] });\n'.slice(1).repeat(room / 40) + " ".repeat(room % 40);
+  call.tool_input.content =
+    'let total = sum({ "items": [1, 2] });\n'.slice(1).repeat(room / 40) + " ".repeat(room % 40);
   const bytes = Buffer.from(hook("PreToolUse", call));
   return {
     run(swarm) {
@@ -94,7 +95,11 @@ const AXES = [
       function run(swarm) {
         read(swarm);
         covering = 0;
-        for (let page = swarm.segments("s", { itemLimit: 1 }); ; page = swarm.segments("s", { itemLimit: 1, cursor: page.next })) {
+        for (
+          let page = swarm.segments("s", { itemLimit: 1 });
+          ;
+          page = swarm.segments("s", { itemLimit: 1, cursor: page.next })
+        ) {
           covering += page.items.filter((each) => each.type === "subagent" && each.toolCount === size).length;
           if (page.next === null) break;
         }
@@ -109,10 +114,15 @@ const AXES = [
       const files = new SessionFiles(uuid(-1));
       const addMember = files.workflow(0, "toolu_workflow", "audit");
       for (let index = 0; index < size; index++) {
-        addMember(`a${hexId(index, 16)}`, `scan ${index}`, "Scan").prompt(100 + index, "Scan.").answer(200 + index, "Done.");
+        addMember(`a${hexId(index, 16)}`, `scan ${index}`, "Scan")
+          .prompt(100 + index, "Scan.")
+          .answer(200 + index, "Done.");
       }
       const sources = files.sources();
-      return { run: (swarm) => ingestAll(swarm, sources), count: (swarm) => swarm.getSnapshot().dispatches[0]?.membersDone };
+      return {
+        run: (swarm) => ingestAll(swarm, sources),
+        count: (swarm) => swarm.getSnapshot().dispatches[0]?.membersDone,
+      };
     },
   ],
   ["Bytes in one line", 5_000_000, (size) => longLine(size, Infinity)],

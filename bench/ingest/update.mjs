@@ -57,7 +57,13 @@ async function compare(title, ...sizes) {
   for (const { finish } of models) finish();
   const [small = NaN, large = NaN] = models.map((_, at) => (1000 / BATCH) * median(batches.map((ms) => ms[at] ?? NaN)));
   const ratio = large / small;
-  return [title, `${small.toFixed(1)} µs`, `${large.toFixed(1)} µs`, `${ratio.toFixed(2)}x`, verdict(ratio <= 1.5, "1.5x or less")];
+  return [
+    title,
+    `${small.toFixed(1)} µs`,
+    `${large.toFixed(1)} µs`,
+    `${ratio.toFixed(2)}x`,
+    verdict(ratio <= 1.5, "1.5x or less"),
+  ];
 }
 
 printTable([

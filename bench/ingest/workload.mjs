@@ -50,7 +50,11 @@ function addCall(agent, at) {
       ? toolUse(id, "Read", { file_path })
       : draw < 0.8
         ? toolUse(id, "Bash", { command: text(lengthAround(90, 0.8)), description: "Run the tests" })
-        : toolUse(id, "Edit", { file_path, old_string: text(lengthAround(150, 1)), new_string: text(lengthAround(600, 1.3)) });
+        : toolUse(id, "Edit", {
+            file_path,
+            old_string: text(lengthAround(150, 1)),
+            new_string: text(lengthAround(450, 1.3)),
+          });
   const remark = random() < 0.55 ? [{ type: "text", text: text(lengthAround(190, 1.3)) }] : [];
   const usage = {
     input: lengthAround(5, 1),
@@ -63,13 +67,21 @@ function addCall(agent, at) {
   const progress = (/** @type {object} */ data) =>
     agent.add(at + 50, { type: "progress", data, parentToolUseID: id, toolUseID: id });
   for (const hookEvent of ["PreToolUse", "PostToolUse"]) {
-    if (random() < 0.7) progress({ type: "hook_progress", hookEvent, hookName: `${hookEvent}:${call.name}`, command: "./check.sh" });
+    if (random() < 0.7)
+      progress({ type: "hook_progress", hookEvent, hookName: `${hookEvent}:${call.name}`, command: "./check.sh" });
   }
   if (call.name === "Bash" && random() < 0.6) {
-    progress({ type: "bash_progress", output: text(150), fullOutput: text(lengthAround(400, 1.2)), elapsedTimeSeconds: 2 });
+    progress({
+      type: "bash_progress",
+      output: text(150),
+      fullOutput: text(lengthAround(400, 1.2)),
+      elapsedTimeSeconds: 2,
+    });
   }
-  const content = text(lengthAround(620, 1.95));
-  const details = random() < 0.85 ? { type: "text", file: { filePath: file_path, content, startLine: 1 } } : undefined;
+  const content = text(lengthAround(520, 1.95));
+  const file = { filePath: file_path, content, numLines: content.split("\n").length, startLine: 1 };
+  const structuredPatch = call.name === "Edit" ? [{ lines: text(lengthAround(1700, 0.9)).split("\n") }] : undefined;
+  const details = random() < 0.75 ? { type: "text", file, structuredPatch, interrupted: false } : undefined;
   agent.result(at + 400, id, content, { isError: random() < 0.06 || undefined, details });
 }
 
@@ -96,7 +108,9 @@ export function makeSession(index) {
     at = work(files.main, at, 15);
     const [agentId, toolUseId, prompt, answer] = [`a${nextId(16)}`, `toolu_01${nextId(22)}`, text(600), text(1500)];
     const description = `Review part ${child + 1}`;
-    files.main.reply(at, [toolUse(toolUseId, "Agent", { description, prompt, subagent_type: "Explore", run_in_background: false })]);
+    files.main.reply(at, [
+      toolUse(toolUseId, "Agent", { description, prompt, subagent_type: "Explore", run_in_background: false }),
+    ]);
     const agent = files.subagent(agentId, { agentType: "Explore", description, toolUseId }).prompt(at + 10, prompt);
     at = work(agent, at, 20);
     agent.answer(at, answer);

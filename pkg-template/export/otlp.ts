@@ -3,7 +3,7 @@ import type { Agent, Dispatch, LaneCall, Session } from "../model/rows.js";
 import { inertJson } from "../text/inert.js";
 import { isNamedAfterTask, resultTextOf, toolResultsOf, type ExportContext } from "./content.js";
 import { encodeAttributes, encodeSpan, spanIdOf, traceIdOf, type Attributes, type SpanFacts } from "./otlp-json.js";
-import { openEndOf, type Outline, type OutlineRow } from "./outline.js";
+import { isAtWork, openEndOf, type Outline, type OutlineRow } from "./outline.js";
 
 const SCHEMA_URL = "https://opentelemetry.io/schemas/1.41.0";
 
@@ -125,7 +125,7 @@ function spansOf({ session, rows }: Outline, context: ExportContext): SpanFacts[
       },
       {
         "swarmlens.status": status,
-        "swarmlens.open": endedAt === null || null,
+        "swarmlens.open": (endedAt === null && (isAtWork(status) || status === "idle" || status === "unknown")) || null,
         "swarmlens.undated": startedAt === null || null,
       },
     );

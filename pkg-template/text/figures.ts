@@ -47,8 +47,9 @@ export const formatTokens = (tokens: Tokens | null, pick: (tokens: Tokens) => nu
 /** Such as `$12.35` or `$0.004`. A trailing `+` marks a partial total. */
 export function formatCost(cost: Cost | null): string {
   if (!cost) return UNKNOWN;
-  const digits = cost.usd === 0 || cost.usd >= 0.01 ? 2 : cost.usd >= 0.001 ? 3 : 4;
-  return `$${cost.usd.toFixed(digits)}${cost.partial ? "+" : ""}`;
+  const { usd, partial } = cost;
+  const figure = usd > 0 && usd < 0.001 ? "<$0.001" : `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
+  return partial ? `${figure}+` : figure;
 }
 
 /** Such as `2026-03-01 14:05 UTC`. */

@@ -9,7 +9,7 @@ export const inertLine = (text: string): string => text.replace(/\s+/g, " ").tri
 /** JSON with the characters escaped that `JSON.stringify` leaves raw and a terminal would act on. */
 export const inertJson = (value: unknown): string =>
   JSON.stringify(value).replace(
-    /[\u007f-\u009f]/g,
+    ACTIVE,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 

@@ -5,7 +5,7 @@ import path from "node:path";
 import { ROOT } from "./programs.mjs";
 
 /**
- * Every file at or below a path, in a fixed order.
+ * Every file at or below a path, in a fixed order, but for installed and built ones.
  * @param {string} start
  * @returns {string[]}
  */
@@ -13,7 +13,7 @@ export function filesUnder(start) {
   if (!fs.statSync(start).isDirectory()) return [start];
   return fs
     .readdirSync(start)
-    .filter((name) => name !== "node_modules")
+    .filter((name) => name !== "node_modules" && name !== "dist")
     .toSorted()
     .flatMap((name) => filesUnder(path.join(start, name)));
 }

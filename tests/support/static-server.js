@@ -4,7 +4,12 @@ import path from "node:path";
 import { once } from "node:events";
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".mjs": "text/javascript",
+  ".wasm": "application/wasm",
+};
 
 /**
  * Serves a folder on a free loopback port, with an empty page at its root.
@@ -19,7 +24,8 @@ export async function serveFolder(folder, extras = new Map()) {
     else if (pathname === "/") response.writeHead(200, { "content-type": "text/html" }).end("<!doctype html>");
     else if (pathname === "/favicon.ico") response.writeHead(204).end();
     else if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) response.writeHead(404).end();
-    else response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "text/plain" }).end(fs.readFileSync(file));
+    else
+      response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "text/plain" }).end(fs.readFileSync(file));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());

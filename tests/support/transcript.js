@@ -17,7 +17,7 @@ export const USAGE = { input: 10, output: 200, cacheRead: 3000, cacheWrite: 400 
  */
 export function hexId(index, length) {
   let id = "";
-  for (let state = index; id.length < length; ) {
+  for (let state = index; id.length < length;) {
     state = Math.imul(state ^ (state >>> 15), 0x9e3779b1) + 0x7f4a7c15;
     id += (state >>> 0).toString(16).padStart(8, "0");
   }
@@ -55,7 +55,9 @@ export class Transcript {
     this.#previous = uuid(++lastId);
     const place = { userType: "external", cwd: "/home/dev/shop", sessionId, version: "2.1.172", gitBranch: "main" };
     const stamp = { uuid: this.#previous, timestamp: new Date(START + at).toISOString() };
-    this.lines.push(JSON.stringify({ parentUuid, isSidechain: Boolean(agentId), ...place, agentId, ...fields, ...stamp }));
+    this.lines.push(
+      JSON.stringify({ parentUuid, isSidechain: Boolean(agentId), ...place, agentId, ...fields, ...stamp }),
+    );
     return this;
   }
 
@@ -110,7 +112,13 @@ export class Transcript {
    */
   fail(at, text) {
     const content = [{ type: "text", text }];
-    const message = { id: uuid(++lastId), model: "<synthetic>", role: "assistant", stop_reason: "stop_sequence", content };
+    const message = {
+      id: uuid(++lastId),
+      model: "<synthetic>",
+      role: "assistant",
+      stop_reason: "stop_sequence",
+      content,
+    };
     return this.add(at, { type: "assistant", message, isApiErrorMessage: true, error: "server_error" });
   }
 
@@ -182,7 +190,11 @@ export class SessionFiles {
       const key = `v2:${agentId}`;
       this.#append(`${folder}/journal.jsonl`, { type: "started", key, agentId, label, phase });
       this.#append(`${folder}/journal.jsonl`, { type: "result", key, agentId, result: "Done." });
-      return this.subagent(agentId, { agentType: "workflow-subagent", description: label, workflowPhase: phase }, folder);
+      return this.subagent(
+        agentId,
+        { agentType: "workflow-subagent", description: label, workflowPhase: phase },
+        folder,
+      );
     };
   }
 
