@@ -1,10 +1,18 @@
 //! One module for each format: records in, neutral events out. Only these know a producer.
 
+mod agentmux;
+mod arawn;
 mod claude;
+mod codex;
+mod openclaw;
+mod ouroboros;
+mod swarmlens;
 
-use crate::event::{Actor, Directive, Fact, Header, Sink, Who};
+use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, Who};
 use crate::scan::Value;
-use crate::view::DiagnosticCode;
+use crate::view::{DiagnosticCode, EntryKind};
+
+const COMPACTED: &str = "Conversation compacted";
 
 /// Reads one format from one source, and keeps what it must remember between records.
 trait Reader {
@@ -20,6 +28,12 @@ const FORMATS: &[(&str, NewReader)] = &[
     ("claude-transcript", claude::transcript::reader),
     ("claude-hooks", claude::hooks::reader),
     ("claude-stream-json", claude::stream::reader),
+    ("codex-rollout", codex::reader),
+    ("openclaw", openclaw::reader),
+    ("arawn", arawn::reader),
+    ("ouroboros", ouroboros::reader),
+    ("agentmux", agentmux::reader),
+    ("swarmlens", swarmlens::reader),
 ];
 
 /// An input format.
@@ -50,6 +64,16 @@ impl Out<'_> {
         self.sink.event(&self.header, who, fact);
     }
 
+    #[inline(never)]
+    fn say(&mut self, who: Who, kind: EntryKind, text: Text) {
+        self.emit(who, Fact::Message { kind, text });
+    }
+
+    #[inline(never)]
+    fn start(&mut self, who: Who, cause: Cause) {
+        self.emit(who, Fact::Start { cause, call: None });
+    }
+
     fn direct(&mut self, directive: Directive) {
         self.sink.directive(directive);
     }
@@ -65,10 +89,32 @@ impl<'a> Who<'a> {
         Self { session: Some(session), agent: Actor::Main }
     }
 
+    /// A subagent whose session this record does not tell.
+    fn global(id: &'a str) -> Self {
+        Self { session: None, agent: Actor::Global(id) }
+    }
+
     /// Another agent of the same session.
     fn other(self, agent: Actor<'a>) -> Self {
         Self { agent, ..self }
     }
+}
+
+fn tool_start<'a>(id: Value<'a>, name: Value<'a>, input: Value<'a>) -> ToolStart<'a> {
+    let name = name.str().unwrap_or("unknown".into());
+    ToolStart { id: id.str(), name, input: Text::arguments(input), spawn: None, implied: false }
+}
+
+/// Reads the counts under the keys for input, output, cache reads and cache writes. A bad count makes them inexact.
+fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
+    let mut exact = true;
+    let [input, output, cache_read, cache_write] = keys.map(|key| {
+        let value = counts.get(key);
+        let count = value.count();
+        exact &= count.is_some() || !value.is_some();
+        count.unwrap_or(0)
+    });
+    Usage { input, output, cache_read, cache_write, exact, ..Usage::default() }
 }
 
 /// The readers of one source. Each record goes to the one that claims it.

@@ -1,0 +1,64 @@
+//! Arawn's hook contexts, which `hookContext` writes too. They name a subagent, but have no id and no time.
+
+use crate::event::{Actor, Cause, Channel, Ending, Fact, Profile, Text, Who, Witness};
+use crate::readers::{Out, Reader};
+use crate::scan::Value;
+use crate::view::{Millis, Status};
+
+pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
+    Box::new(Arawn)
+}
+
+struct Arawn;
+
+impl Reader for Arawn {
+    fn read(&mut self, record: Value, out: &mut Out) -> bool {
+        let context = record.get("payload").or(record);
+        let (session, name) = (context.get("parent_session_id"), context.get("subagent_name"));
+        let (task, success) = (context.get("task_preview"), context.get("success"));
+        // The later engine's contexts have no session either.
+        let later = context.get("hook_event").tag();
+        let is_later = matches!(later, b"SubagentStart" | b"SubagentStop") && context.get("agent_name").is_present();
+        let starts = match context.get("event").tag() {
+            _ if is_later => later == b"SubagentStart",
+            _ if !session.is_present() && !name.is_present() => return false,
+            b"SubagentStarted" => true,
+            b"SubagentCompleted" => false,
+            b"" if task.is_present() => true,
+            b"" if success.is_present() && (name.is_present() || context.get("result_preview").is_present()) => false,
+            _ => return false,
+        };
+        let (session, name) = (session.str(), name.or(context.get("agent_name")).str());
+        let Some(name) = name.filter(|_| is_later || session.is_some()) else {
+            out.missing_id("an Arawn context has no parent_session_id or no subagent name");
+            return true;
+        };
+        out.header.channel = Channel::Hook;
+        out.header.when = record.get("received_at").or(record.get("ts")).or(record.get("timestamp")).time().into();
+        let who = Who { session: session.as_deref(), agent: Actor::Named(&name) };
+        if starts {
+            out.start(who, Cause::Start);
+        } else {
+            out.emit(who, Fact::End(ending(context)));
+        }
+        let profile = Profile {
+            name: Some(name.clone()),
+            agent_type: context.get("agent_type").str().or(Some(name.clone())),
+            task: Text::given(task.or(context.get("prompt"))),
+            background: true,
+            ..Profile::default()
+        };
+        out.emit(who, Fact::Describe(profile));
+        true
+    }
+}
+
+fn ending(context: Value) -> Ending {
+    let ending = match context.get("success").bool() {
+        Some(true) => Ending::new(Status::Completed, Witness::Runtime),
+        Some(false) => Ending::new(Status::Failed, Witness::Runtime),
+        None => Ending::new(Status::Completed, Witness::Metadata),
+    };
+    let said = Text::given(context.get("result_preview").or(context.get("result_summary")));
+    Ending { duration: context.get("duration_ms").count().map(Millis::from), ..ending.saying(said) }
+}

@@ -1,0 +1,87 @@
+//! Ouroboros's `execution.subagent.*` events, as objects and as database rows. The root execution is the session.
+
+use crate::event::{Actor, Cause, Channel, Ending, Fact, Profile, Text, Who, Witness};
+use crate::hash::{Table, fingerprint};
+use crate::readers::{Out, Reader};
+use crate::scan::Value;
+use crate::view::Status;
+
+pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
+    Box::<Ouroboros>::default()
+}
+
+#[derive(Default)]
+struct Ouroboros {
+    /// The subagents whose ids do not show that they are.
+    children: Table,
+}
+
+impl Reader for Ouroboros {
+    fn read(&mut self, record: Value, out: &mut Out) -> bool {
+        let kind = record.get("type").or(record.get("event_type")).tag();
+        let (subagent, cycle) = (kind.strip_prefix(b"execution.subagent."), kind.strip_prefix(b"execution.cycle."));
+        let Some(step) = subagent.or(cycle) else { return false };
+        let Some(id) = record.get("aggregate_id").str() else {
+            out.missing_id("an Ouroboros event has no aggregate_id");
+            return true;
+        };
+        out.header.channel = Channel::Record;
+        out.header.when = record.get("timestamp").time().into();
+        out.header.record_id = record.get("id").str().map(|id| fingerprint(0, &*id));
+        record.get("data").or(record.get("payload")).embedded(|data| {
+            if subagent.is_some() {
+                self.describe(&id, data, out);
+                tell(Who::global(&id), step, data, out);
+            } else if !self.is_child(&id) {
+                // A child's own cycle ends before its result is judged, so only the root's is read.
+                tell(Who::main(&id), step, data, out);
+            }
+        });
+        true
+    }
+}
+
+impl Ouroboros {
+    fn is_child(&self, id: &str) -> bool {
+        parent_of(id).is_some() || self.children.contains_key(&fingerprint(0, id))
+    }
+
+    fn describe(&mut self, id: &str, data: Value, out: &mut Out) {
+        let parent = data.get("parent_execution_id").str();
+        let parent = parent.as_deref().or(parent_of(id));
+        if let Some(parent) = parent.filter(|_| data.get("depth").count() > Some(1)) {
+            self.remember(parent);
+        }
+        self.remember(id);
+        let root = std::iter::successors(parent, |id| parent_of(id)).last().filter(|root| !self.is_child(root));
+        let parent = parent.filter(|_| parent != root).map(Actor::Global);
+        let profile = Profile { parent, task: Text::given(data.get("child_ac")), ..Profile::default() };
+        out.emit(Who { session: root, agent: Actor::Global(id) }, Fact::Describe(profile));
+    }
+
+    fn remember(&mut self, child: &str) {
+        if parent_of(child).is_none() {
+            self.children.insert(fingerprint(0, child), 0);
+        }
+    }
+}
+
+/// A child's id is `<parent>_child_<index>`.
+fn parent_of(id: &str) -> Option<&str> {
+    let stem = id.trim_end_matches(|character: char| character.is_ascii_digit());
+    stem.strip_suffix("_child_").filter(|parent| !parent.is_empty() && stem.len() < id.len())
+}
+
+fn tell(who: Who, step: &[u8], data: Value, out: &mut Out) {
+    let outcome = match (step, data.get("validation_passed").bool()) {
+        (b"started", _) => return out.start(who, Cause::Start),
+        (b"validated", Some(passed)) => {
+            return out.emit(who, Fact::Validated { passed, message: Text::of(data.get("validation_message")) });
+        }
+        (b"completed", _) if data.get("success").bool() != Some(false) => Status::Completed,
+        (b"completed" | b"failed", _) => Status::Failed,
+        _ => return,
+    };
+    let error = Text::given(data.get("error_message").or(data.get("error")));
+    out.emit(who, Fact::End(Ending { error, ..Ending::new(outcome, Witness::Runtime) }));
+}
