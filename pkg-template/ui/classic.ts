@@ -1,0 +1,3 @@
+// The entry of the classic-script build: its exports become the global `swarmlens`.
+export * from "../index.js";
+export * from "./index.js";

@@ -1,0 +1,110 @@
+import { css } from "lit";
+
+export const detailStyles = css`
+  .bar {
+    gap: 6px;
+  }
+  h2 {
+    margin: 0;
+    font-size: 13px;
+    font-weight: 600;
+  }
+  h3 {
+    margin: 0 0 3px;
+  }
+  .scroller {
+    padding: 10px 12px 14px;
+    overflow-anchor: auto;
+  }
+  .why,
+  dl,
+  dd {
+    margin: 0;
+  }
+  .why strong {
+    font-weight: 600;
+  }
+  .section {
+    margin-top: 13px;
+  }
+
+  .figures {
+    display: flex;
+    margin-top: 10px;
+    border: 1px solid var(--_border);
+    border-radius: 7px;
+  }
+  .figures div {
+    flex: 1 1 auto;
+    padding: 6px clamp(5px, 2.4cqw, 12px);
+    white-space: nowrap;
+  }
+  .figures div + div {
+    border-left: 1px solid var(--_border);
+  }
+  .figures dt {
+    font-weight: 400;
+  }
+  .value {
+    font-size: 15px;
+    font-weight: 600;
+  }
+
+  .verdict {
+    display: flex;
+    gap: 6px;
+  }
+  .verdict .icon {
+    margin-top: 2px;
+  }
+
+  table {
+    width: 100%;
+    border-collapse: collapse;
+    font-size: 12px;
+  }
+  th,
+  td {
+    padding: 3px 0 3px 8px;
+    border-bottom: 1px solid var(--_border);
+    font-weight: 400;
+    text-align: right;
+  }
+  th[scope="col"] {
+    color: var(--_muted);
+    font-size: 11px;
+    line-height: 1.2;
+    vertical-align: bottom;
+  }
+  th:first-child {
+    padding-left: 0;
+    text-align: left;
+    overflow-wrap: anywhere;
+  }
+
+  button.call-line {
+    display: flex;
+    width: calc(100% + 8px);
+    margin: 0 -4px;
+    padding: 0 4px 0 0;
+    text-align: left;
+  }
+
+  .facts {
+    display: grid;
+    grid-template-columns: auto minmax(0, 1fr);
+    align-items: baseline;
+    gap: 2px 14px;
+    padding-top: 10px;
+    border-top: 1px solid var(--_border);
+    font-size: 12px;
+    overflow-wrap: anywhere;
+  }
+  .facts dt {
+    color: var(--_muted);
+  }
+  .facts .link {
+    max-width: 100%;
+    height: auto;
+  }
+`;

@@ -1,0 +1,80 @@
+// One session's segments, and the rows of those that have been on screen.
+import type { Swarm } from "../../model/api.js";
+import type { Item, Segment } from "../../model/rows.js";
+import { Sweep } from "../shared/sweep.js";
+
+const SEGMENTS_PER_PAGE = 50;
+/** A segment shows this many of its latest entries, and as many more each time that the reader asks. */
+export const ENTRIES_PER_PAGE = 200;
+/** A segment that grows under a reader who scrolled away is read again only until it has this many more entries. */
+const MAX_UNFOLLOWED_GROWTH = 2000;
+const KEPT_SEGMENTS = 300;
+
+interface Loaded {
+  items: readonly Item[];
+  hasEarlier: boolean;
+  /** What it was read from. Null forces another read. */
+  stamp: string | null;
+  /** The entries left out at its start. */
+  skipped: number;
+  /** How many entries the reader asked for. */
+  wanted: number;
+}
+
+export class FeedStore {
+  readonly segments: Sweep<Segment>;
+  /** Grows when loaded rows or open rows change. */
+  version = 0;
+
+  readonly #swarm: Swarm;
+  readonly #loaded = new Map<string, Loaded>();
+  readonly #open = new Set<string>();
+
+  constructor(swarm: Swarm, sessionId: string) {
+    this.#swarm = swarm;
+    this.segments = new Sweep((cursor) =>
+      swarm.segments(sessionId, { cursor, limit: SEGMENTS_PER_PAGE, itemLimit: 0 }),
+    );
+  }
+
+  readonly itemsOf = (segment: Segment): Loaded | undefined => this.#loaded.get(segment.id);
+  readonly isOpen = (key: string): boolean => this.#open.has(key);
+
+  setOpen(key: string, open: boolean): void {
+    if (open) this.#open.add(key);
+    else this.#open.delete(key);
+    this.version++;
+  }
+
+  /** Reads a segment's rows unless they are current. While `following`, old rows make way for new ones. */
+  load(segment: Segment, following: boolean): void {
+    const before = this.#loaded.get(segment.id);
+    // A call's status can change with no new entry in its own segment.
+    const unsettled = before?.items.some((item) => item.type === "chain" && item.status === "running");
+    const agent = this.#swarm.agent(segment.agentRef);
+    const stamp = `${segment.eventCount} ${unsettled ? `${agent?.eventCount} ${agent?.status}` : ""}`;
+    if (before?.stamp === stamp) return;
+
+    const wanted = before?.wanted ?? ENTRIES_PER_PAGE;
+    const skipped = before && !following ? before.skipped : Math.max(0, segment.eventCount - wanted);
+    const limit = segment.eventCount - skipped;
+    if (before?.stamp && limit > wanted + MAX_UNFOLLOWED_GROWTH) return;
+    // With nothing skipped, the limit has room for entries that came after the segment was counted.
+    const page = this.#swarm.segmentItems(segment.id, {
+      reverse: true,
+      limit: skipped > 0 ? limit : limit + ENTRIES_PER_PAGE,
+    });
+    this.#loaded.delete(segment.id);
+    this.#loaded.set(segment.id, { items: page.items, hasEarlier: page.next !== null, stamp, skipped, wanted });
+    if (this.#loaded.size > KEPT_SEGMENTS) this.#loaded.delete(this.#loaded.keys().next().value!);
+    this.version++;
+  }
+
+  showEarlier(segment: Segment): void {
+    const loaded = this.#loaded.get(segment.id);
+    if (!loaded) return;
+    loaded.skipped = Math.max(0, loaded.skipped - ENTRIES_PER_PAGE);
+    loaded.wanted = segment.eventCount - loaded.skipped;
+    loaded.stamp = null;
+  }
+}

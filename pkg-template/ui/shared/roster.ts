@@ -1,0 +1,88 @@
+// A snapshot's rows by id, kept up to date at the cost of what changed. All elements of one model share it.
+import type { Swarm } from "../../model/api.js";
+import type { Agent, Dispatch, Session, Snapshot, Status } from "../../model/rows.js";
+
+const EMPTY: Snapshot = { sessions: [], agents: [], dispatches: [], diagnostics: [] };
+
+const sameAgentPlace = (a: Agent, b: Agent): boolean =>
+  a.parentId === b.parentId &&
+  a.sessionId === b.sessionId &&
+  a.dispatchId === b.dispatchId &&
+  a.phase === b.phase &&
+  a.kind === b.kind &&
+  a.retired === b.retired;
+
+const sameDispatchPlace = (a: Dispatch, b: Dispatch): boolean =>
+  a.parentId === b.parentId &&
+  a.sessionId === b.sessionId &&
+  a.retired === b.retired &&
+  a.phases.length === b.phases.length;
+
+const sameSessionPlace = (a: Session, b: Session): boolean => a.mainId === b.mainId;
+
+export class Roster {
+  snapshot = EMPTY;
+  readonly sessions = new Map<string, Session>();
+  readonly agents = new Map<string, Agent>();
+  readonly dispatches = new Map<string, Dispatch>();
+  /** Grows when a row comes, goes, moves or is dismissed. */
+  shapeVersion = 0;
+  /** Grows when a status changes. */
+  statusVersion = 0;
+
+  /** What a selection refers to. */
+  subject(id: string | null): Agent | Dispatch | undefined {
+    return id === null ? undefined : (this.agents.get(id) ?? this.dispatches.get(id));
+  }
+
+  get newestSession(): Session | undefined {
+    const { sessions } = this.snapshot;
+    return sessions.findLast((session) => session.startedAt !== null) ?? sessions.at(-1);
+  }
+
+  update(snapshot: Snapshot): void {
+    const before = this.snapshot;
+    this.snapshot = snapshot;
+    this.#merge(this.sessions, before.sessions, snapshot.sessions, sameSessionPlace);
+    this.#merge(this.agents, before.agents, snapshot.agents, sameAgentPlace);
+    this.#merge(this.dispatches, before.dispatches, snapshot.dispatches, sameDispatchPlace);
+  }
+
+  #merge<Row extends { id: string; status: Status }>(
+    byId: Map<string, Row>,
+    before: readonly Row[],
+    after: readonly Row[],
+    samePlace: (a: Row, b: Row) => boolean,
+  ): void {
+    if (before === after) return;
+    for (let index = 0; index < after.length; index++) {
+      const row = after[index]!;
+      const previous = before[index];
+      if (row === previous) continue;
+      if (previous?.id !== row.id || !samePlace(previous, row)) this.shapeVersion++;
+      else if (previous.status !== row.status) this.statusVersion++;
+      byId.set(row.id, row);
+    }
+    if (byId.size === after.length) return;
+    this.shapeVersion++;
+    byId.clear();
+    for (const row of after) byId.set(row.id, row);
+  }
+}
+
+const NO_SWARM = new Roster();
+const rosters = new WeakMap<Swarm, Roster>();
+
+export function rosterOf(swarm: Swarm | null): Roster {
+  if (!swarm) return NO_SWARM;
+  let roster = rosters.get(swarm);
+  if (!roster) rosters.set(swarm, (roster = new Roster()));
+  roster.update(swarm.getSnapshot());
+  return roster;
+}
+
+export const isAgent = (subject: Agent | Dispatch | Session): subject is Agent => "agentId" in subject;
+
+/** Within one session, its main agent goes by its role. */
+export const displayName = (subject: Agent | Dispatch): string =>
+  subject.kind === "main" ? "Main agent" : subject.name;

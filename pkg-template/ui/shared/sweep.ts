@@ -1,0 +1,55 @@
+import type { Page } from "../../model/rows.js";
+
+/** The work done in one frame, beyond which no further page is started. */
+const SLICE_MS = 2;
+/** Between two passes, the rest is this many times the work of the last. */
+const REST_FACTOR = 8;
+
+/** Reads all the pages of a list, a little in each frame, and again whenever the list may have changed. */
+export class Sweep<Item> {
+  /** The last whole pass, or what there is of the first. */
+  items: readonly Item[] = [];
+  /** Whether the first pass is over. */
+  complete = false;
+
+  readonly #readPage: (cursor: string | null) => Page<Item>;
+  #pass: { items: Item[]; cursor: string | null; spentMs: number } | null = null;
+  #version: unknown;
+  #notBefore = 0;
+
+  constructor(readPage: (cursor: string | null) => Page<Item>) {
+    this.#readPage = readPage;
+  }
+
+  /** Does the next slice if it is due. Returns the milliseconds until another is, or null when `items` is current. */
+  advance(version: unknown): number | null {
+    if (!this.#pass && this.complete && version === this.#version) return null;
+    const started = performance.now();
+    if (started < this.#notBefore) return this.#notBefore - started;
+    if (!this.#pass) {
+      this.#pass = { items: [], cursor: null, spentMs: 0 };
+      this.#version = version;
+    }
+
+    const pass = this.#pass;
+    do {
+      const page = this.#readPage(pass.cursor);
+      for (const item of page.items) pass.items.push(item);
+      pass.cursor = page.next;
+    } while (pass.cursor !== null && performance.now() - started < SLICE_MS);
+    const ended = performance.now();
+    pass.spentMs += ended - started;
+
+    if (pass.cursor !== null) {
+      if (!this.complete && pass.items.length !== this.items.length) this.items = [...pass.items];
+      // Other elements that share this sweep leave it alone for the rest of the frame.
+      this.#notBefore = ended + 2 * SLICE_MS;
+      return 0;
+    }
+    this.items = pass.items;
+    this.complete = true;
+    this.#pass = null;
+    this.#notBefore = ended + pass.spentMs * REST_FACTOR;
+    return version === this.#version ? null : this.#notBefore - ended;
+  }
+}

@@ -1,0 +1,75 @@
+// Long texts: read from their source on demand, and shown in full on request.
+import { type TemplateResult, html, nothing } from "lit";
+import type { Entry } from "../../model/rows.js";
+import type { SwarmElement } from "./element.js";
+import { formatCount } from "./format.js";
+import { Memo } from "./memo.js";
+
+const FOLDED_CHARACTERS = 900;
+const KEPT_TEXTS = 200;
+
+const note = (text: string): TemplateResult => html`<p class="note">${text}</p>`;
+
+export class Texts {
+  readonly #host: SwarmElement;
+  /** Undefined while a text is being read, and null when it is out of reach. */
+  readonly #state = new Memo<{ read: Map<string, string | null | undefined>; unfolded: Set<string> }>();
+
+  constructor(host: SwarmElement) {
+    this.#host = host;
+  }
+
+  /** An entry's whole text, or its preview while that is all there is. */
+  entry(entry: Entry, classes = ""): TemplateResult {
+    const key = `${entry.agentRef} ${entry.id} ${entry.source} ${entry.offset}`;
+    const text = entry.truncated ? this.#read(key, entry) : entry.preview;
+    return html`${this.block(key, text ?? entry.preview, classes)}
+    ${text === undefined ? note("Reading the full text…") : nothing}
+    ${text === null ? note("This is only a preview: its source is no longer available.") : nothing}`;
+  }
+
+  /** A text that is at hand. A long one is folded until asked for. */
+  block(key: string, text: string, classes = ""): TemplateResult {
+    const { unfolded } = this.#current;
+    const long = text.length > FOLDED_CHARACTERS * 1.5;
+    const folded = long && !unfolded.has(key);
+    const toggle = (event: Event): void => {
+      event.stopPropagation();
+      if (!unfolded.delete(key)) unfolded.add(key);
+      this.#host.redraw();
+    };
+    const shown = folded ? `${text.slice(0, FOLDED_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}…` : text;
+    const label = folded ? `Show all ${formatCount(text.length)} characters` : "Show less";
+    return html`<div class="text ${classes}">${shown || "(empty)"}</div>
+      ${long ? html`<button class="link" @click=${toggle}>${label}</button>` : nothing}`;
+  }
+
+  /** A tool call's input and output. */
+  call(call: Entry | null, result: Entry | null): TemplateResult {
+    const part = (label: string, entry: Entry | null) =>
+      entry
+        ? html`<div class="caption">${label}</div>
+            ${this.entry(entry, "code")}`
+        : nothing;
+    return html`<div class="call-texts">${part("Input", call)}${part("Output", result)}</div>`;
+  }
+
+  get #current() {
+    return this.#state.get([this.#host.swarm], () => ({ read: new Map(), unfolded: new Set() }));
+  }
+
+  #read(key: string, entry: Entry): string | null | undefined {
+    const { read } = this.#current;
+    if (read.has(key)) return read.get(key);
+    if (read.size >= KEPT_TEXTS) read.delete(read.keys().next().value!);
+    read.set(key, undefined);
+    void this.#host.swarm
+      ?.readText(entry)
+      .catch(() => null)
+      .then((text) => {
+        read.set(key, text);
+        this.#host.redraw();
+      });
+    return undefined;
+  }
+}

@@ -1,0 +1,68 @@
+// The spans and calls of the lanes on screen, read at the detail that the zoom can show.
+import type { Swarm } from "../../model/api.js";
+import type { Agent, Dispatch, Lane } from "../../model/rows.js";
+import { isAgent } from "../shared/roster.js";
+import { isEnded } from "../shared/status.js";
+import type { Projection } from "./scale.js";
+
+/** Calls that start closer together than this are drawn as one. */
+const MERGE_PX = 3;
+/** Once a frame has spent this long reading, the other lanes make do with what they had. */
+const READ_BUDGET_MS = 3;
+
+interface Kept {
+  subject: Agent;
+  fromMs: number;
+  toMs: number;
+  resolution: number;
+  lane: Lane;
+}
+
+const NO_LANE: Lane = { spans: [], calls: [] };
+
+function workflowLane({ startedAt, endedAt, lastEventAt, status }: Dispatch): Lane {
+  if (startedAt === null) return NO_LANE;
+  const end = isEnded(status) ? (endedAt ?? lastEventAt) : null;
+  return { spans: [{ start: startedAt, end, cause: "spawn", status, inferred: status === "abandoned" }], calls: [] };
+}
+
+export class Lanes {
+  /** Whether the last `read` left some lane out of date. */
+  behind = false;
+  #kept = new Map<string, Kept>();
+
+  read(swarm: Swarm, subjects: readonly (Agent | Dispatch | undefined)[], projection: Projection): Lane[] {
+    const { widthPx, unitsPerPx } = projection;
+    const resolution = 2 ** Math.ceil(Math.log2(unitsPerPx * MERGE_PX));
+    const [fromMs, toMs] = [projection.toTime(0), projection.toTime(widthPx)];
+    const wanted = { fromMs: projection.toTime(-widthPx / 4), toMs: projection.toTime(widthPx * 1.25), resolution };
+    const deadline = performance.now() + READ_BUDGET_MS;
+    const before = this.#kept;
+    this.#kept = new Map();
+
+    const isCurrent = (kept: Kept | undefined, subject: Agent): boolean =>
+      kept?.subject === subject && kept.resolution === resolution && kept.fromMs <= fromMs && kept.toMs >= toMs;
+    const agents = subjects.filter((subject) => subject !== undefined && isAgent(subject));
+    // New lanes first, then the longest unread, so that a busy lane cannot starve the others.
+    const age = new Map([...before.keys()].map((id, index) => [id, index]));
+    const read: Kept[] = [];
+    this.behind = false;
+    for (const subject of agents.toSorted((a, b) => (age.get(a.id) ?? -1) - (age.get(b.id) ?? -1))) {
+      const kept = before.get(subject.id);
+      const current = isCurrent(kept, subject);
+      if (!current && (read.length === 0 || performance.now() < deadline)) {
+        const lane = swarm.lane(subject.id, { from: wanted.fromMs, to: wanted.toMs, resolution }) ?? NO_LANE;
+        read.push({ subject, ...wanted, lane });
+        continue;
+      }
+      this.behind ||= !current;
+      if (kept) this.#kept.set(subject.id, kept);
+    }
+    for (const kept of read) this.#kept.set(kept.subject.id, kept);
+
+    return subjects.map((subject) => {
+      if (!subject) return NO_LANE;
+      return isAgent(subject) ? (this.#kept.get(subject.id)?.lane ?? NO_LANE) : workflowLane(subject);
+    });
+  }
+}

@@ -1,0 +1,62 @@
+import { css } from "lit";
+
+export const timelineStyles = css`
+  .range {
+    padding: 0 10px;
+    color: var(--_muted);
+    font-size: 11.5px;
+  }
+  .scroller {
+    touch-action: pan-y;
+    user-select: none;
+  }
+  .axis {
+    position: sticky;
+    z-index: 1;
+    top: 0;
+    height: 22px;
+    background: var(--_bg);
+    box-shadow: inset 0 -1px var(--_border);
+  }
+  canvas {
+    position: absolute;
+    top: 0;
+    left: var(--gutter);
+    pointer-events: none;
+  }
+  .row {
+    display: flex;
+    height: var(--row);
+    font-size: 12px;
+    line-height: var(--row);
+  }
+  .label {
+    flex: none;
+    width: var(--gutter);
+    padding: 0 6px 0 calc(12px + min(var(--depth) * 1.2cqw, var(--depth) * 10px, var(--gutter) / 3));
+    border-right: 1px solid var(--_border);
+  }
+  .row .note {
+    margin: 0 8px;
+  }
+  .tooltip {
+    position: absolute;
+    z-index: 2;
+    width: max-content;
+    padding: 6px 9px;
+    translate: 0 14px;
+    border: 1px solid var(--_border);
+    border-radius: 6px;
+    background: var(--_bg);
+    box-shadow: 0 4px 14px rgb(0 0 0 / 0.18);
+    font-size: 12px;
+    overflow-wrap: anywhere;
+    pointer-events: none;
+  }
+  .tooltip.above {
+    translate: 0 calc(-100% - 12px);
+  }
+  .swatches i {
+    transition: color 1ms;
+  }
+`;
