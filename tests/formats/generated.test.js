@@ -1,0 +1,206 @@
+// Swarms with a known truth, written in each format, must read back as that truth however they are delivered.
+// SWARMS=500 tries more of them.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { writeClaude } from "./generated/claude.js";
+import { threadIds, writeCodex } from "./generated/codex.js";
+import * as runtimes from "./generated/runtimes.js";
+import { makeScript, randomSource, truthOf } from "./generated/script.js";
+import { HOUR, T0, jsonl, openModel } from "./model.js";
+
+const SEEDS = Array.from({ length: Number(process.env.SWARMS ?? 30) }, (_, index) => index + 1);
+
+const ASYNC = ["nesting", "background", "stops", "continuations"];
+const ALL = [...ASYNC, "workflows"];
+const LIFE = ["status", "runs", "startedAt", "endedAt", "parent", "task", "error"];
+const WORK = [...LIFE, "name", "call", "result", "toolCount", "failedToolCount"];
+const EVERYTHING = [...WORK, "tokens", "workflow"];
+const without = (fields, ...left) => fields.filter((field) => !left.includes(field));
+
+/** Claude Code reports a foreground child's failure as an error of the call that started it. */
+const claude = (...channels) => ({
+  write: (steps) => writeClaude(steps).filter(({ channel }) => channels.includes(channel)),
+  isError: (step) => step.status === "error" || step.ending?.status === "failed",
+});
+
+/** What each format can be told, and which fields of the truth it must give back. */
+const FORMATS = {
+  "Claude Code's transcripts": { ...claude("files"), features: ALL, fields: EVERYTHING },
+  "Claude Code's three formats": { ...claude("files", "hooks", "stream"), features: ALL, fields: EVERYTHING },
+  "Claude Code's stream and hooks": { ...claude("hooks", "stream"), features: ASYNC, fields: WORK },
+  "Claude Code's stream": { ...claude("stream"), features: ASYNC, fields: WORK },
+  "Claude Code's hooks": {
+    ...claude("hooks"),
+    features: without(ASYNC, "stops"),
+    fields: ["status", "runs", "startedAt", "endedAt", "result", "error", "toolCount", "failedToolCount"],
+  },
+  "a recent Codex": {
+    write: (steps) => writeCodex(steps, true),
+    ids: threadIds,
+    features: ASYNC,
+    fields: [...WORK, "tokens"],
+  },
+  "an old Codex": {
+    write: (steps) => writeCodex(steps, false),
+    ids: threadIds,
+    features: ASYNC,
+    fields: [...without(WORK, "name"), "tokens"],
+  },
+  OpenClaw: {
+    write: runtimes.writeOpenClaw,
+    ids: () => runtimes.sessionKey,
+    features: ASYNC,
+    fields: WORK,
+    linksLate: true,
+  },
+  SwarmEvents: { write: runtimes.writeSwarmEvents, features: ALL, fields: EVERYTHING },
+  Ouroboros: { write: runtimes.writeOuroboros, ids: () => runtimes.executionId, features: ["nesting"], fields: LIFE },
+  Arawn: {
+    write: runtimes.writeArawn,
+    ids: () => (agent) => (agent.parent ? agent.task : agent.id),
+    idOfRow: (row) => (row.kind === "main" ? row.agentId : row.taskPreview),
+    features: ["background"],
+    fields: [...LIFE, "result"],
+  },
+  AgentMux: {
+    write: runtimes.writeAgentMux,
+    features: ["background", "workflows"],
+    fields: ["hasEnded", "parent", "name", "toolCount", "failedToolCount"],
+  },
+};
+
+/** `unfinished` is the status of an agent whose ending has not come. */
+function expectedRow(state, steps, { idOf, isError, linksLate }, unfinished) {
+  const { agent, status, text } = state;
+  const results = steps.filter(({ kind }) => kind === "result");
+  const row = {
+    status: status === "running" ? unfinished : status,
+    hasEnded: status !== "running",
+    runs: state.runs,
+    startedAt: T0 + state.startedAt,
+    endedAt: T0 + state.endedAt,
+    parent: agent.parent && idOf(agent.parent),
+    task: agent.task,
+    name: agent.name,
+    call: agent.call?.id ?? null,
+    result: status === "completed" ? text : null,
+    error: status === "failed" ? text : null,
+    toolCount: state.toolCount,
+    failedToolCount: results.filter((step) => step.agent === agent && isError(step)).length,
+    tokens: state.tokens,
+    workflow: agent.flow ? `${agent.flow.name}/${agent.phase}` : null,
+  };
+  if (!agent.parent) return { toolCount: row.toolCount, failedToolCount: row.failedToolCount, tokens: row.tokens };
+  if (status === "running") delete row.endedAt;
+  // Nothing ties such a child to its call until the call returns.
+  if (linksLate && !results.some(({ call }) => call === agent.call))
+    for (const key of ["call", "name", "task"]) delete row[key];
+  return row;
+}
+
+function actualRow(row, swarm, idOfRow) {
+  const dispatch = swarm.getSnapshot().dispatches.find(({ id }) => id === row.dispatchId);
+  return {
+    ...row,
+    hasEnded: row.status === "completed",
+    parent: row.parentId && idOfRow(swarm.agent(row.parentId)),
+    task: row.taskPreview,
+    call: dispatch?.kind === "workflow" ? null : row.spawnToolUseId,
+    result: row.resultPreview,
+    workflow: dispatch?.kind === "workflow" ? `${dispatch.name}/${row.phase}` : null,
+  };
+}
+
+function assertTruth({ swarm }, steps, format, unfinished, context) {
+  const { fields, idOfRow = (row) => row.agentId, isError = ({ status }) => status === "error" } = format;
+  const idOf = format.ids?.(steps) ?? ((agent) => agent.id);
+  const { agents, diagnostics, dispatches } = swarm.getSnapshot();
+  const truth = truthOf(steps).filter(({ agent }) => agent.parent || fields.includes("tokens"));
+  const subagents = truth.filter(({ agent }) => agent.parent).map(({ agent }) => idOf(agent));
+  assert.deepEqual(
+    agents
+      .filter(({ kind }) => kind !== "main")
+      .map(idOfRow)
+      .sort(),
+    subagents.sort(),
+    context,
+  );
+  for (const state of truth) {
+    const expected = expectedRow(state, steps, { ...format, idOf, isError }, unfinished);
+    const actual = actualRow(
+      agents.find((row) => idOfRow(row) === idOf(state.agent)),
+      swarm,
+      idOfRow,
+    );
+    const told = (row) => Object.fromEntries(fields.filter((key) => key in expected).map((key) => [key, row[key]]));
+    const [got, wanted] = [told(actual), told(expected)];
+    assert.deepEqual({ context, agent: state.agent.id, ...got }, { context, agent: state.agent.id, ...wanted });
+  }
+  assert.deepEqual(diagnostics, [], context);
+  if (!fields.includes("workflow") || unfinished === "running") return;
+  for (const { flow } of steps.filter(({ kind }) => kind === "workflow-end")) {
+    const members = truth.filter(({ agent }) => agent.flow === flow);
+    const { status, memberCount, membersFailed } = dispatches.find(({ name }) => name === flow.name);
+    const failures = members.filter((member) => member.status === "failed").length;
+    assert.deepEqual([context, status, memberCount, membersFailed], [context, "completed", members.length, failures]);
+  }
+}
+
+/** Interleaves the sources in chunks that are cut anywhere. Some come twice: again, or side by side with a copy. */
+function ingestShuffled(swarm, records, seed) {
+  const { below, chance, pick } = randomSource(seed);
+  const open = [...new Set(records.map(({ source }) => source))].flatMap((source) => {
+    const bytes = Buffer.from(jsonl(records.filter((it) => it.source === source).map(({ record }) => record)));
+    const sources = chance(25) ? [source, `copy/${source}`] : [source];
+    return sources.map((name) => ({ source: name, bytes, offset: 0, again: chance(25) }));
+  });
+  while (open.length > 0) {
+    const next = pick(open);
+    const end = next.offset + 1 + below(2000);
+    swarm.ingest(next.bytes.subarray(next.offset, end), { source: next.source, live: false });
+    if (chance(30)) swarm.getSnapshot();
+    next.offset = end;
+    if (end < next.bytes.length) continue;
+    swarm.end(next.source);
+    if (next.again) Object.assign(next, { offset: 0, again: false });
+    else open.splice(open.indexOf(next), 1);
+  }
+}
+
+for (const [name, format] of Object.entries(FORMATS)) {
+  describe(`a generated swarm, in ${name},`, () => {
+    test("reads as its truth from shuffled and repeated history", async (t) => {
+      for (const seed of SEEDS) {
+        const [model, steps] = [await openModel(t), makeScript(seed, format.features)];
+        model.at(2 * HOUR);
+        ingestShuffled(model.swarm, format.write(steps), seed);
+        assertTruth(model, steps, format, "abandoned", `seed ${seed}`);
+      }
+    });
+
+    test("is true at every moment when followed live, and announces each run once", async (t) => {
+      for (const seed of SEEDS) {
+        const [model, steps] = [
+          await openModel(t, { stallMs: HOUR, abandonMs: HOUR }),
+          makeScript(seed, format.features),
+        ];
+        const records = format.write(steps);
+        for (const now of new Set(steps.map(({ at }) => at))) {
+          for (const { record, source } of records.filter(({ at }) => at === now)) model.feed(now, record, source);
+          assertTruth(
+            model,
+            steps.filter(({ at }) => at <= now),
+            format,
+            "running",
+            `seed ${seed} at ${now}`,
+          );
+        }
+        model.at(steps.at(-1).at + 10_000);
+        const count = (kind) =>
+          steps.filter((step) => step.kind === kind && step.agent.parent && !step.continues).length;
+        const announced = ["subagent:spawned", "subagent:completed"].map((type) => model.fired(type).length);
+        assert.deepEqual([seed, ...announced], [seed, count("start"), count("end")]);
+      }
+    });
+  });
+}

@@ -1,0 +1,61 @@
+// A model on a clock that the test owns, with short ways to feed it and to look at it.
+import assert from "node:assert/strict";
+import { createSwarm } from "swarmlens";
+
+export const T0 = Date.UTC(2026, 4, 4, 9);
+export const HOUR = 3_600_000;
+
+export const iso = (time) => new Date(time).toISOString();
+export const jsonl = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+const NOTIFICATIONS = ["subagent:spawned", "subagent:completed", "subagent:abandoned", "backfill:status"];
+
+export async function openModel(t, options = {}) {
+  let time = T0;
+  const swarm = await createSwarm({ now: () => time, ...options });
+  t.after(swarm.dispose);
+  const notifications = [];
+  for (const type of NOTIFICATIONS) swarm.on(type, (notification) => notifications.push(notification));
+  const agents = () => swarm.getSnapshot().agents;
+  const agent = (agentId) => agents().find((row) => row.agentId === agentId) ?? assert.fail(`no agent ${agentId}`);
+
+  /** Moves the clock to this many milliseconds after `T0`. */
+  function at(elapsed) {
+    time = T0 + elapsed;
+    swarm.tick();
+  }
+
+  return {
+    swarm,
+    at,
+    agent,
+    subagents: () => agents().filter(({ kind }) => kind !== "main"),
+    parentOf: (agentId) => swarm.agent(agent(agentId).parentId)?.agentId,
+    history: (agentId) => swarm.history(agent(agentId).id).items.map(({ kind, preview }) => `${kind}: ${preview}`),
+    problems: () => swarm.getSnapshot().diagnostics.map(({ code }) => code),
+    fired: (type) => notifications.filter((notification) => notification.type === type),
+    /** Delivers records live, at a time after `T0`. */
+    feed(elapsed, records, source = "feed") {
+      at(elapsed);
+      swarm.ingest(jsonl([records].flat()), { source });
+    },
+    /** Reads a whole source as history. */
+    file(source, records) {
+      swarm.ingest(jsonl(records), { source, live: false });
+      swarm.end(source);
+    },
+  };
+}
+
+/** Asserts the named fields of a row, and no others. */
+export function assertHas(row, expected, message) {
+  assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, row[key]])), expected, message);
+}
+
+export const tokens = (input, output, cacheRead = 0, cacheWrite = 0) => ({
+  input,
+  output,
+  cacheRead,
+  cacheWrite,
+  exact: true,
+});
