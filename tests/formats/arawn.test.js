@@ -49,7 +49,7 @@ describe("Arawn's contexts", () => {
       model
         .subagents()
         .map(({ status }) => status)
-        .sort(),
+        .toSorted(),
       ["completed", "unknown"],
     );
   });

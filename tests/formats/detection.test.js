@@ -55,7 +55,7 @@ test("formats can be mixed in one source", async (t) => {
     t,
     lines
       .flatMap((own) => own.map((line, index) => [index, line]))
-      .sort(([a], [b]) => a - b)
+      .toSorted(([a], [b]) => a - b)
       .map(([, line]) => line)
       .join("\n"),
   );
@@ -63,8 +63,8 @@ test("formats can be mixed in one source", async (t) => {
     model
       .subagents()
       .map(({ sessionId, status }) => [sessionId, status])
-      .sort(),
-    FORMATS.map((format) => [format, "completed"]).sort(),
+      .toSorted(),
+    FORMATS.map((format) => [format, "completed"]).toSorted(),
   );
 });
 

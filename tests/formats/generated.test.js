@@ -121,8 +121,8 @@ function assertTruth({ swarm }, steps, format, unfinished, context) {
     agents
       .filter(({ kind }) => kind !== "main")
       .map(idOfRow)
-      .sort(),
-    subagents.sort(),
+      .toSorted(),
+    subagents.toSorted(),
     context,
   );
   for (const state of truth) {
