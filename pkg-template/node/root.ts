@@ -42,6 +42,7 @@ export class Root {
   /** Where the path leads. Null while there is nothing there. */
   #target: { real: string; isFolder: boolean; identity: string } | null = null;
   #events: FSWatcher | null = null;
+  #eventsProblem: string | null = null;
   #closingEvents: Promise<unknown> = Promise.resolve();
   #lastScan: Promise<void> = Promise.resolve();
   #nextScan: Promise<void> | null = null;
@@ -82,7 +83,10 @@ export class Root {
 
   async #scanNow(): Promise<void> {
     if (this.#listeners.size === 0) return;
+    // Those that remain are found again.
+    this.problems.clear();
     this.#locate();
+    if (this.#eventsProblem) this.#complain(this.path, this.#eventsProblem);
     const unseen = new Set(this.files.keys());
     const look = (file: string): void => {
       unseen.delete(file);
@@ -141,16 +145,14 @@ export class Root {
       // What changed while the events were being set up raised none.
       .on("ready", () => void this.scan())
       .on("error", (error) => {
-        this.#complain(
-          this.path,
-          `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`,
-        );
+        this.#eventsProblem = `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`;
+        this.#complain(this.path, this.#eventsProblem);
       });
   }
 
   #stopEvents(): void {
     this.#closingEvents = Promise.allSettled([this.#closingEvents, this.#events?.close()]);
-    this.#events = null;
+    this.#events = this.#eventsProblem = null;
   }
 
   #poll(): void {

@@ -28,7 +28,10 @@ test("files of one name in different folders get different names", async (t) => 
     put(folder, name, "");
   }
   assert.deepEqual(await namesIn(folder, "a/x/run.jsonl", "b/x/run.jsonl"), ["a/x/run.jsonl", "b/x/run.jsonl"]);
-  assert.deepEqual(await namesIn(folder, "c/s", "d/s/subagents"), ["c/s/subagents/agent-1.jsonl", "d/s/subagents/agent-1.jsonl"]);
+  assert.deepEqual(await namesIn(folder, "c/s", "d/s/subagents"), [
+    "c/s/subagents/agent-1.jsonl",
+    "d/s/subagents/agent-1.jsonl",
+  ]);
 });
 
 test("a file is listed once, and is optional only when it was not named", async (t) => {
@@ -37,11 +40,14 @@ test("a file is listed once, and is optional only when it was not named", async 
   put(folder, "logs/sub/b.json", "");
   put(folder, "logs/notes.md", "");
   const { files } = await findSources([`${folder}/logs`, `${folder}/logs/`, `${folder}/logs/sub`, ...named]);
-  assert.deepEqual(files.map(({ source, optional }) => [source, optional]), [
-    ["logs/a.jsonl", false],
-    ["logs/run.log", false],
-    ["logs/sub/b.json", true],
-  ]);
+  assert.deepEqual(
+    files.map(({ source, optional }) => [source, optional]),
+    [
+      ["logs/a.jsonl", false],
+      ["logs/run.log", false],
+      ["logs/sub/b.json", true],
+    ],
+  );
 });
 
 test("follows links, but not round a loop", { skip: process.platform === "win32" }, async (t) => {
@@ -53,8 +59,14 @@ test("follows links, but not round a loop", { skip: process.platform === "win32"
   fs.symlinkSync("../logs", `${folder}/elsewhere/back`);
   fs.symlinkSync("self.jsonl", `${folder}/logs/self.jsonl`);
   const { files, unreadable } = await findSources([`${folder}/logs`]);
-  assert.deepEqual(files.map(({ source }) => source), ["logs/out/b.jsonl", "logs/z/a.jsonl"]);
-  assert.deepEqual(unreadable.map(({ source }) => source), ["logs/self.jsonl"]);
+  assert.deepEqual(
+    files.map(({ source }) => source),
+    ["logs/out/b.jsonl", "logs/z/a.jsonl"],
+  );
+  assert.deepEqual(
+    unreadable.map(({ source }) => source),
+    ["logs/self.jsonl"],
+  );
 });
 
 test("a missing path is an error that names it", async (t) => {
@@ -66,7 +78,10 @@ test("a compressed file is read under its plain name, unless its original is the
   const compressed = put(folder, "logs/r.jsonl.zst", fs.readFileSync(COMPRESSED_FILE));
   const only = async () => {
     const { files } = await findSources([`${folder}/logs`]);
-    assert.deepEqual(files.map(({ source }) => source), ["logs/r.jsonl"]);
+    assert.deepEqual(
+      files.map(({ source }) => source),
+      ["logs/r.jsonl"],
+    );
     let text = "";
     for await (const bytes of readBytes(files[0].path)) text += Buffer.from(bytes);
     assert.equal(text, COMPRESSED.text);

@@ -32,7 +32,10 @@ const agentFiles = (session, agent) =>
   ["jsonl", "meta.json"].map((ending) => `projects/shop/${session}/subagents/agent-a${agent}.${ending}`);
 const main = (session) => `projects/shop/${session}.jsonl`;
 const whole = (session) => [main(session), ...agentFiles(session, 1), ...agentFiles(session, 2)];
-const JOURNALS = [`projects/shop/${OLD}/subagents/workflows/wf_1/journal.jsonl`, `projects/shop/${OLD}/workflows/wf_1.json`];
+const JOURNALS = [
+  `projects/shop/${OLD}/subagents/workflows/wf_1/journal.jsonl`,
+  `projects/shop/${OLD}/workflows/wf_1.json`,
+];
 
 test("replays the newest agents with their sidecars and main transcripts, and every journal", async (t) => {
   const { mirror } = mirrorWatch(t, threeSessions(tempFolder(t)), { backfillFiles: 3 });
@@ -55,7 +58,8 @@ test("replays a session without subagents as far back as the agents reach", asyn
 test("lists every session, and opens one that was left out", async (t) => {
   const { files, mirror } = mirrorWatch(t, threeSessions(tempFolder(t)), { backfillFiles: 3 });
   await mirror.replayed();
-  const summary = async () => (await files.sessions()).map((each) => [each.id, each.project, each.files, each.omittedFiles]);
+  const summary = async () =>
+    (await files.sessions()).map((each) => [each.id, each.project, each.files, each.omittedFiles]);
   assert.deepEqual(await summary(), [
     [NEW, "shop", 3, 0],
     [MIDDLE, "shop", 3, 1],
@@ -105,7 +109,10 @@ test("a watch of one session gets, lists and reads nothing of another", async (t
   put(folder, agentFiles(MIDDLE, 3)[0], "own\n");
   await mirror.holds(agentFiles(MIDDLE, 3)[0], "own\n");
   assert.deepEqual(mirror.sources(), [...whole(MIDDLE), agentFiles(MIDDLE, 3)[0]].toSorted());
-  assert.deepEqual((await files.sessions()).map(({ id }) => id), [MIDDLE]);
+  assert.deepEqual(
+    (await files.sessions()).map(({ id }) => id),
+    [MIDDLE],
+  );
   assert.equal(await files.open(NEW), false);
   assert.equal(await files.read({ source: main(NEW), offset: 0, length: 4 }), null);
 });
@@ -134,8 +141,14 @@ test("a Codex session takes in its threads at every depth, even one whose first 
   await mirror.replayed();
   put(root, rolloutName(late), text.slice(30), { append: true });
   await mirror.holds(`sessions/${rolloutName(late)}`, text);
-  assert.deepEqual(mirror.sources(), [top, child, grandchild, late].map((id) => `sessions/${rolloutName(id)}`).toSorted());
-  assert.deepEqual((await files.sessions()).map((each) => [each.id, each.project, each.files]), [[top, "/home/dev/shop", 4]]);
+  assert.deepEqual(
+    mirror.sources(),
+    [top, child, grandchild, late].map((id) => `sessions/${rolloutName(id)}`).toSorted(),
+  );
+  assert.deepEqual(
+    (await files.sessions()).map((each) => [each.id, each.project, each.files]),
+    [[top, "/home/dev/shop", 4]],
+  );
 });
 
 test("a Codex child that is replayed brings its top thread", async (t) => {
@@ -146,7 +159,10 @@ test("a Codex child that is replayed brings its top thread", async (t) => {
   put(root, rolloutName(child), rollout(child, { parent: top, top }), { minutesAgo: 10 });
   const { mirror } = mirrorWatch(t, root, { backfillFiles: 1 });
   assert.equal((await mirror.replayed()).omittedFiles, 1);
-  assert.deepEqual([...mirror.bytes.keys()], [top, child].map((id) => `sessions/${rolloutName(id)}`));
+  assert.deepEqual(
+    [...mirror.bytes.keys()],
+    [top, child].map((id) => `sessions/${rolloutName(id)}`),
+  );
 });
 
 test("a compressed rollout is history under its plain name, and its records can be read", async (t) => {
@@ -159,7 +175,10 @@ test("a compressed rollout is history under its plain name, and its records can 
   assert.equal(mirror.ofKind("end").length, 1);
   const bytes = await files.read({ source, offset: 131_000, length: 500 });
   assert.equal(Buffer.from(bytes).toString(), COMPRESSED.text.slice(131_000, 131_500));
-  assert.deepEqual((await files.sessions()).map(({ id }) => id), [COMPRESSED.id]);
+  assert.deepEqual(
+    (await files.sessions()).map(({ id }) => id),
+    [COMPRESSED.id],
+  );
 });
 
 test("a rollout that is compressed while it is watched is not sent again", async (t) => {

@@ -4,9 +4,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { watch } from "swarmlens/node";
-import { put, tempFolder } from "./support/files.js";
+import { blobsIn, put, tempFolder } from "./support/files.js";
 import { Mirror, mirrorWatch } from "./support/mirror.js";
 
 const POSIX = { skip: process.platform === "win32" && "needs POSIX permissions and links" };
@@ -25,7 +26,11 @@ async function watchLogs(t, contents = {}) {
 test("sends each appended byte once, wherever the writes cut", async (t) => {
   const { root, mirror } = await watchLogs(t, { "a.jsonl": '{"n":' });
   let written = Buffer.from('{"n":');
-  for (const piece of [Buffer.from('1}\n{"text":"'), Buffer.from("é").subarray(0, 1), Buffer.from([0xa9, 0x22, 0x7d])]) {
+  for (const piece of [
+    Buffer.from('1}\n{"text":"'),
+    Buffer.from("é").subarray(0, 1),
+    Buffer.from([0xa9, 0x22, 0x7d]),
+  ]) {
     put(root, "a.jsonl", piece, { append: true });
     written = Buffer.concat([written, piece]);
     await mirror.when(() => mirror.bytes.get("logs/a.jsonl").equals(written));
@@ -138,7 +143,10 @@ test("reports an unreadable file and folder, reads the rest, and the file once i
     const { mirror } = mirrorWatch(t, root);
     await mirror.when(() => mirror.ofKind("unreadable").length === 2);
     fs.chmodSync(path.join(root, "vault"), 0o700);
-    assert.deepEqual(mirror.ofKind("unreadable").map(({ source }) => source), ["logs/locked.jsonl", "logs/vault"]);
+    assert.deepEqual(
+      mirror.ofKind("unreadable").map(({ source }) => source),
+      ["logs/locked.jsonl", "logs/vault"],
+    );
     assert.match(mirror.ofKind("unreadable")[0].message, /locked\.jsonl: permission denied$/);
     assert.equal(mirror.text("logs/open.jsonl"), "open");
     fs.chmodSync(path.join(root, "locked.jsonl"), 0o600);
@@ -163,7 +171,13 @@ test("survives link loops, follows a root that is a link, and reads nothing outs
   put(real, "sub/a.jsonl", "!", { append: true });
   await mirror.holds("logs/sub/a.jsonl", "inside!");
   await mirror.when(() => mirror.ofKind("unreadable").length === 2);
-  assert.deepEqual(mirror.ofKind("unreadable").map(({ source }) => source).toSorted(), ["logs/b.jsonl", "logs/out"]);
+  assert.deepEqual(
+    mirror
+      .ofKind("unreadable")
+      .map(({ source }) => source)
+      .toSorted(),
+    ["logs/b.jsonl", "logs/out"],
+  );
   assert.deepEqual(mirror.sources(), ["logs/sub/a.jsonl"]);
 
   // A listed file's folder turns into a link.
@@ -264,11 +278,41 @@ test("leaves no handle, however and whenever it is closed", LINUX, async (t) => 
 test("refuses wrong arguments and a second reader", (t) => {
   const root = tempFolder(t);
   for (const paths of ["", [root, 3], null]) assert.throws(() => watch(paths), { code: "invalid-argument" });
-  for (const options of [{ backfillFiles: -1 }, { backfillFiles: "3" }, { session: "" }, { backfill: 3 }, { signal: 1 }]) {
+  for (const options of [
+    { backfillFiles: -1 },
+    { backfillFiles: "3" },
+    { session: "" },
+    { backfill: 3 },
+    { signal: 1 },
+  ]) {
     assert.throws(() => watch(root, options), { code: "invalid-option" });
   }
   const files = watch(root);
   t.after(files.close);
   files[Symbol.asyncIterator]();
   assert.throws(() => files[Symbol.asyncIterator](), /one reader/);
+});
+
+test("after any series of writes, moves and deletions, the sources equal the files", async (t) => {
+  const { root, mirror } = await watchLogs(t);
+  let seed = 1;
+  const below = (count) => (seed = (seed * 48_271) % 2_147_483_647) % count;
+  const anyName = () => `d${below(3)}/e${below(2)}/f${below(3)}.jsonl`;
+  // No two writes have the same text, as no two records do.
+  const text = () => `${seed},`.repeat(1 + below(400));
+  const changes = [
+    () => put(root, anyName(), text(), { append: true }),
+    () => put(root, anyName(), text(), { append: true }),
+    () => put(root, anyName(), text()),
+    () => fs.renameSync(put(root, "draft.tmp", text()), put(root, anyName(), "", { append: true })),
+    () => fs.rmSync(path.join(root, anyName()), { force: true }),
+    () => fs.rmSync(path.join(root, `d${below(3)}`), { recursive: true, force: true }),
+  ];
+  for (let round = 0; round < 40; round += 1) {
+    for (let count = 1 + below(12); count > 0; count -= 1) {
+      changes[below(changes.length)]();
+      if (below(2) === 0) await setImmediate();
+    }
+    for (const { source, blob } of blobsIn(root)) await mirror.holds(source, await blob.text());
+  }
 });

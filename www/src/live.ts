@@ -35,6 +35,8 @@ export interface LiveServer {
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
 
+const pathsOf = ({ paths }: Pick<ServerStatus, "paths">): string => paths.map(({ path }) => path).join("\0");
+
 class Refused extends Error {}
 
 class Client implements LiveServer {
@@ -68,7 +70,7 @@ class Client implements LiveServer {
     return (await this.#call("POST", "open", { page: this.#page, session: sessionId })).ok;
   };
 
-  follow = (swarm: Swarm, onState: (state: LiveState) => void, owner?: string): (() => void) => {
+  follow = (swarm: Swarm, onState: (state: LiveState) => void, owner = "server"): (() => void) => {
     const stop = new AbortController();
     const positions = new Map<string, number>();
     let state: LiveState = {
@@ -89,6 +91,11 @@ class Client implements LiveServer {
     const attempt = async (): Promise<void> => {
       const status = (await (await this.#call("GET", "status")).json()) as ServerStatus;
       if (stop.signal.aborted) return;
+      // The command may have come back on other paths, and the page must not show both.
+      if (state.paths.length > 0 && pathsOf(status) !== pathsOf(state)) {
+        swarm.prune(owner);
+        this.#opened.clear();
+      }
       const socket = this.#openSocket(positions);
       let lost = false;
       socket.addEventListener("open", () => {

@@ -1,7 +1,8 @@
 // Made-up Codex rollouts.
 import { START, uuid } from "../../support/transcript.js";
 
-const line = (at, type, payload) => `${JSON.stringify({ timestamp: new Date(START + at).toISOString(), type, payload })}\n`;
+const line = (at, type, payload) =>
+  `${JSON.stringify({ timestamp: new Date(START + at).toISOString(), type, payload })}\n`;
 
 export const rolloutName = (id) => `2026/03/01/rollout-2026-03-01T14-00-00-${id}.jsonl`;
 

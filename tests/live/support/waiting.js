@@ -38,8 +38,7 @@ export function when(subscribe, check, describe) {
  * @param {import("swarmlens").Swarm} swarm
  * @param {(snapshot: import("swarmlens").Snapshot) => Value} check
  */
-export const whenModel = (swarm, check) =>
-  when(swarm.subscribe, () => check(swarm.getSnapshot()), swarm.getSnapshot);
+export const whenModel = (swarm, check) => when(swarm.subscribe, () => check(swarm.getSnapshot()), swarm.getSnapshot);
 
 /** Something that changes, and can be waited on. */
 export class Observed {

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { launchBrowser } from "../support/browser.js";
+import { serveFolder } from "../support/static-server.js";
+import { writeSources } from "../support/transcript.js";
+import { host } from "./support/electron.js";
+import { put, tempFolder } from "./support/files.js";
+import { agentRow, newPage } from "./support/pages.js";
+import { TSC, projectWith, runTool } from "./support/project.js";
+import { NAMES, runSources, startAgent } from "./support/run.js";
+
+let browser;
+before(async () => (browser = await launchBrowser()));
+after(() => browser.close());
+
+/** A copy of an example with its dependencies in place. Electron's binary is not among them. */
+function install(t, name) {
+  const example = new URL(`../../examples/${name}/`, import.meta.url);
+  const { dependencies, devDependencies } = JSON.parse(fs.readFileSync(new URL("package.json", example)));
+  const packages = Object.keys({ ...dependencies, ...devDependencies }).filter(
+    (each) => !["swarmlens", "electron"].includes(each),
+  );
+  const folder = projectWith(t, packages);
+  fs.cpSync(example, folder, { recursive: true, filter: (file) => path.basename(file) !== "node_modules" });
+  return folder;
+}
+
+function recordedRun(t) {
+  const folder = tempFolder(t);
+  writeSources(folder, runSources());
+  return folder;
+}
+
+test("the plain page shows a picked folder, from file://", async (t) => {
+  const page = await newPage(t, browser);
+  await page.goto(pathToFileURL(path.join(install(t, "page"), "index.html")).href);
+  await page.locator("input[type=file]:enabled").setInputFiles(recordedRun(t));
+  await agentRow(page, "Check the cart", "completed").waitFor();
+  await agentRow(page, "Check the tax", "failed").waitFor();
+});
+
+test("the React example type-checks, builds and lists the agents", async (t) => {
+  const project = install(t, "react");
+  await runTool(project, TSC);
+  await runTool(project, ["vite", "vite"], "build", "--base", "./");
+  const server = await serveFolder(path.join(project, "dist"));
+  t.after(server.close);
+
+  const page = await newPage(t, browser);
+  await page.goto(`${server.url}index.html`);
+  const folder = recordedRun(t);
+  await page.getByLabel("Transcripts").setInputFiles(runSources().map(({ source }) => path.join(folder, source)));
+  const roster = page.getByRole("list", { name: "Subagents" }).getByRole("listitem");
+  await roster.filter({ hasText: `${NAMES.at(-1)}: completed` }).waitFor();
+  await roster.filter({ hasText: "Check the tax: failed" }).waitFor();
+  assert.equal(await roster.count(), NAMES.length);
+  await agentRow(page, "Check the cart", "completed").waitFor();
+});
+
+test("the Electron example's main, preload and pane work together, with Chromium in place of Electron", async (t) => {
+  const project = install(t, "electron");
+  put(project, "node_modules/electron/package.json", '{"type":"module","main":"index.js"}');
+  put(project, "node_modules/electron/index.js", `export * from "${import.meta.resolve("./support/electron.js")}";`);
+  const folder = path.join(recordedRun(t), "projects");
+  const page = (host.page = await newPage(t, browser));
+  process.argv.splice(2, Infinity, folder);
+  await import(pathToFileURL(path.join(project, "main.js")).href);
+
+  await agentRow(page, "Check the cart", "completed").waitFor();
+  const finish = startAgent(folder, "a1", "Count the orders");
+  await agentRow(page, "Count the orders", "running").waitFor();
+  await page.reload();
+  finish();
+  await agentRow(page, "Count the orders", "completed").waitFor();
+
+  const inPane = await page.locator("swarm-view").evaluate(async ({ swarm }) => {
+    const { id } = swarm.getSnapshot().agents.find(({ agentId }) => agentId === "a1");
+    return [await swarm.readText(swarm.history(id).items[0]), typeof require, typeof process, location.protocol];
+  });
+  assert.deepEqual(inPane, ["Count the orders.", "undefined", "undefined", "file:"]);
+  assert.equal(host.windows[0].webPreferences.contextIsolation, true);
+});

@@ -1,0 +1,125 @@
+// Runs are written into an empty folder a piece at a time, while a model follows it.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { watch } from "swarmlens/node";
+import { START } from "../support/transcript.js";
+import { blobsIn, put, tempFolder } from "./support/files.js";
+import { Mirror } from "./support/mirror.js";
+import { NAMES, newSwarm, picture, runSources, subagentsOf } from "./support/run.js";
+
+const HOUR = 3_600_000;
+const ENDED = new Set(["completed", "failed", "stopped", "abandoned"]);
+
+/**
+ * Writes each step in two halves, and calls `check` whenever the model has taken one.
+ * A step is `{ at, file, bytes, append }`. At the end the model must equal a load of the finished folder.
+ */
+async function writeStepByStep(t, steps, check) {
+  const root = path.join(tempFolder(t), "run");
+  fs.mkdirSync(root);
+  let time = steps[0].at;
+  const swarm = await newSwarm(t, { now: () => time });
+  const mirror = new Mirror();
+  const files = watch(root);
+  t.after(files.close);
+  swarm.connect(mirror.through(files));
+  await mirror.replayed();
+
+  for (const { at, file, bytes, append } of steps) {
+    time = Math.max(time, at);
+    const middle = bytes.length >> 1;
+    for (const [index, half] of [bytes.subarray(0, middle), bytes.subarray(middle)].entries()) {
+      const onDisk = fs.readFileSync(put(root, file, half, { append: append || index > 0 }));
+      await mirror.when(() => mirror.bytes.get(`run/${file}`)?.equals(onDisk));
+      swarm.tick();
+      check(swarm.getSnapshot(), time);
+    }
+  }
+
+  time += 2 * HOUR;
+  swarm.tick();
+  const loaded = await newSwarm(t, { now: () => time });
+  await loaded.load(blobsIn(root));
+  assert.deepEqual(picture(swarm), picture(loaded));
+  return swarm.getSnapshot();
+}
+
+const linesOf = (bytes) => bytes.toString().split(/(?<=\n)/);
+
+test("a run that is written in half lines ends as its finished folder loads", async (t) => {
+  const steps = runSources()
+    .flatMap(({ source: file, bytes }) =>
+      linesOf(bytes).map((line) => {
+        const { timestamp, type } = JSON.parse(line);
+        // Sidecars come before everything else, and a journal's lines around their member's work.
+        const at = timestamp ? Date.parse(timestamp) : START + ({ started: 7050, result: 8050 }[type] ?? 0);
+        return { at, file, bytes: Buffer.from(line), append: true };
+      }),
+    )
+    .toSorted((a, b) => a.at - b.at);
+  const seenRunning = new Set();
+  const last = await writeStepByStep(t, steps, (snapshot) => {
+    for (const { name, status } of subagentsOf(snapshot)) if (status === "running") seenRunning.add(name);
+  });
+  assert.deepEqual([...seenRunning].toSorted(), NAMES);
+  assert.deepEqual(
+    subagentsOf(last).map(({ status }) => status),
+    ["completed", "failed", "completed", "completed"],
+  );
+});
+
+/** Recordings of real clients, where the machine has them. Each has its files, its writes and the truth of its run. */
+const RECORDINGS =
+  process.env.SWARMLENS_RECORDINGS ?? fileURLToPath(new URL("../../../shared/recordings", import.meta.url));
+
+function recordedSteps(folder) {
+  const tree = ["projects", "sessions"].map((name) => path.join(folder, name)).find((each) => fs.existsSync(each));
+  const written = new Map();
+  return linesOf(fs.readFileSync(path.join(folder, "writes.jsonl")))
+    .map((line) => JSON.parse(line))
+    .filter(({ file }) => /\.jsonl?$/.test(file))
+    .map(({ at, file, text, lines }) => {
+      if (text !== undefined) return { at, file, bytes: Buffer.from(text), append: false };
+      const all = linesOf(fs.readFileSync(path.join(tree, file)));
+      // A file with no final newline has more lines than were counted.
+      const [from, to] = [written.get(file) ?? 0, file.endsWith(".json") ? all.length : lines];
+      written.set(file, to);
+      return { at, file, bytes: Buffer.from(all.slice(from, to).join("")), append: true };
+    })
+    .filter(({ bytes }) => bytes.length > 1);
+}
+
+/** An agent works from the start of one reply to the end of its last, but for the time that it waits to be continued. */
+function isWorking({ messages, api_errors: errors, tools }, time) {
+  const lastAt = Math.max(
+    ...messages.map(({ ended_at: end, started_at: start }) => end ?? start),
+    ...errors.map(({ at }) => at),
+  );
+  const before = messages.findLast(({ started_at: start }) => start <= time);
+  const hasAnswered =
+    before?.complete && before.ended_at <= time && !tools.some(({ message_id: id }) => id === before.id);
+  return time < lastAt && !hasAnswered;
+}
+
+const recordings = fs.existsSync(RECORDINGS)
+  ? fs.readdirSync(RECORDINGS, { recursive: true }).filter((name) => path.basename(name) === "writes.jsonl")
+  : [];
+if (recordings.length === 0) test("recorded runs", { skip: `there are no recordings in ${RECORDINGS}` }, () => {});
+
+for (const name of recordings.map((each) => path.dirname(each))) {
+  test(`the recorded run ${name} never shows a working agent as ended, and ends as it loads`, async (t) => {
+    const folder = path.join(RECORDINGS, name);
+    const truth = JSON.parse(fs.readFileSync(path.join(folder, "truth.json")));
+    const subagents = truth.agents.filter(({ kind }) => kind !== "main");
+    const last = await writeStepByStep(t, recordedSteps(folder), ({ agents }, time) => {
+      for (const working of subagents.filter((agent) => isWorking(agent, time))) {
+        const { status, reason } = agents.find(({ agentId }) => agentId === working.id) ?? {};
+        assert.ok(!ENDED.has(status), `${working.key} is ${status} (${reason}) at ${time}`);
+      }
+    });
+    assert.equal(subagentsOf(last).length, subagents.length);
+  });
+}

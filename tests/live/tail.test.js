@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { writeSources } from "../support/transcript.js";
+import { Command, runCommand } from "./support/command.js";
+import { tempFolder } from "./support/files.js";
+import { SESSION, hook, lines, runSources, startAgent } from "./support/run.js";
+
+const printed = (stdout) =>
+  stdout
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+
+test("prints a line as a subagent starts and completes, and none for history", async (t) => {
+  const folder = tempFolder(t);
+  writeSources(folder, runSources());
+  const command = new Command(t, ["tail", path.join(folder, "projects")]);
+  await command.when(() => command.stderr.includes("Following"));
+
+  const finish = startAgent(path.join(folder, "projects"), "a1", "Count the orders");
+  await command.when(() => printed(command.stdout).length === 1);
+  finish();
+  assert.deepEqual(
+    printed(command.stdout).map(({ event, parent_session_id: id }) => [event, id]),
+    [["SubagentStarted", SESSION]],
+  );
+  await command.when(() => printed(command.stdout).length === 2);
+  const { duration_ms: duration, ...completed } = printed(command.stdout)[1];
+  assert.deepEqual(completed, {
+    event: "SubagentCompleted",
+    parent_session_id: SESSION,
+    subagent_name: "Count the orders",
+    result_preview: "Finished: Count the orders.",
+    success: true,
+  });
+  assert.ok(duration >= 0);
+  assert.equal(await command.stop(), 0);
+  assert.equal(printed(command.stdout).length, 2);
+});
+
+test("ends with standard input, after announcing the ends that were waiting for a retry", async (t) => {
+  const input = lines(hook("SubagentStart", "a1"), hook("SubagentStart", "b1", "other"), hook("SubagentStop", "a1"));
+  const { code, stdout, stderr } = await runCommand(t, ["tail", "-", "--session", SESSION], { input });
+  assert.deepEqual([code, stderr], [0, ""]);
+  assert.deepEqual(
+    printed(stdout).map(({ event }) => event),
+    ["SubagentStarted", "SubagentCompleted"],
+  );
+});
+
+test("input that it does not recognise is an error", async (t) => {
+  const { code, stdout, stderr } = await runCommand(t, ["tail", "-"], { input: lines({ some: "other JSON" }) });
+  assert.deepEqual([code, stdout], [1, ""]);
+  assert.match(stderr, /^swarmlens: stdin/);
+});
