@@ -104,6 +104,13 @@ async function latencies(folder) {
 
   /** @type {Record<string, number>} */
   const written = {};
+  // The system's watches are set up after the replay, and a new file has to wait for them once.
+  written["new-first running"] = Date.now();
+  startAgent(folder, "new-first", "The first task");
+  await page.waitForFunction((times) => times["new-first running"], shown);
+  const firstWrite = ((await shown.jsonValue())["new-first running"] ?? NaN) - written["new-first running"];
+  delete written["new-first running"];
+
   const finishers = [];
   for (let index = 0; index < WRITES; index++) {
     written[`new${index} running`] = Date.now();
@@ -122,7 +129,10 @@ async function latencies(folder) {
   const times = await shown.jsonValue();
   const of = (/** @type {string} */ status) =>
     Object.entries(written).flatMap(([key, at]) => (key.endsWith(status) ? (times[key] ?? NaN) - at : []));
-  return { "A new agent's files": of("running"), "A line that ends an agent": of("completed") };
+  return {
+    firstWrite,
+    measured: { "A new agent's files": of("running"), "A line that ends an agent": of("completed") },
+  };
 }
 
 try {
@@ -141,7 +151,7 @@ try {
     ],
   ]);
 
-  const measured = await latencies(large.folder);
+  const { firstWrite, measured } = await latencies(large.folder);
   console.log(
     `\nFrom a write in that folder to the page's next frame, ${WRITES} writes each, ${WRITE_GAP_MS} ms apart`,
   );
@@ -153,6 +163,7 @@ try {
       verdict(percentile(times, 0.95) < 250, "250 ms at the 95th"),
     ]),
   ]);
+  console.log(`A new file right after the replay, while the system's watches are set up: ${ms(firstWrite)}`);
 } finally {
   await browser.close();
   for (const cleanUp of cleanUps) await cleanUp();

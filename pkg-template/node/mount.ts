@@ -32,7 +32,7 @@ export class Mount {
       onChange();
     };
     this.root = Root.acquire(rootPath, this.#listener);
-    this.ready = this.root.scan().then(() => {
+    this.ready = this.root.recentScan().then(() => {
       this.changed.clear();
       for (const file of this.root.problems.keys()) this.changed.add(file);
       for (const file of this.root.files.values()) this.markAsHistory(file);

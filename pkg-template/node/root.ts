@@ -14,6 +14,8 @@ const POLL_MS = 200;
 const POLLED_FILES = 64;
 const POLLED_AGE_MS = 30 * 60_000;
 const RESCAN_MS = 30_000;
+/** A watch that joins this soon after a scan began does without one of its own. */
+const FRESH_MS = 1000;
 
 export interface WatchedFile extends Layout {
   readonly path: string;
@@ -42,9 +44,11 @@ export class Root {
   /** Where the path leads. Null while there is nothing there. */
   #target: { real: string; isFolder: boolean; identity: string } | null = null;
   #events: FSWatcher | null = null;
+  #wantsEvents = false;
   #eventsProblem: string | null = null;
   #closingEvents: Promise<unknown> = Promise.resolve();
   #lastScan: Promise<void> = Promise.resolve();
+  #lastScanAt = -Infinity;
   #nextScan: Promise<void> | null = null;
 
   private constructor(rootPath: string) {
@@ -81,8 +85,20 @@ export class Root {
     return this.#nextScan;
   }
 
+  /** Resolves once `files` is recent. What it lacks is found later, as any change is. */
+  recentScan(): Promise<void> {
+    return performance.now() - this.#lastScanAt < FRESH_MS ? this.#lastScan : this.scan();
+  }
+
+  /** Setting up events takes far longer than a scan, so it waits until a reader has had its history. */
+  wantEvents(): void {
+    this.#wantsEvents = true;
+    this.#startEvents();
+  }
+
   async #scanNow(): Promise<void> {
     if (this.#listeners.size === 0) return;
+    this.#lastScanAt = performance.now();
     // Those that remain are found again.
     this.problems.clear();
     this.#locate();
@@ -126,7 +142,7 @@ export class Root {
   }
 
   #startEvents(): void {
-    if (this.#events || !this.#target || this.#listeners.size === 0) return;
+    if (!this.#wantsEvents || this.#events || !this.#target || this.#listeners.size === 0) return;
     const { real } = this.#target;
     const ignored = (file: string, stats?: Stats): boolean =>
       file.length > real.length &&

@@ -129,9 +129,13 @@ class FolderWatch implements Watch {
   async *#run(): Chunks {
     while (!this.#closed) {
       const replay = this.#replays.shift();
+      if (replay) {
+        yield* replay();
+        continue;
+      }
+      for (const { root } of this.#mounts) root.wantEvents();
       const busy = this.#mounts.filter(({ changed }) => changed.size > 0);
-      if (replay) yield* replay();
-      else if (busy.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+      if (busy.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
       else for (const mount of busy) yield* this.#takeChange(mount);
     }
   }
