@@ -3,9 +3,9 @@ import { keyed } from "lit/directives/keyed.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Json, Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Entry } from "../../model/rows.js";
+import { formatExact } from "../../text/figures.js";
 import { callLine, callLineStyles } from "../shared/call-line.js";
 import { SwarmElement } from "../shared/element.js";
-import { formatCount } from "../shared/format.js";
 import { Memo } from "../shared/memo.js";
 import { displayName, isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
@@ -116,8 +116,8 @@ export class SwarmDetail extends SwarmElement {
       state.limit *= 2;
       this.redraw();
     };
-    const failed = agent.failedToolCount > 0 ? ` (${formatCount(agent.failedToolCount)} failed)` : "";
-    const dropped = html`<p class="note">Its oldest ${formatCount(agent.droppedEventCount)} entries were not kept.</p>`;
+    const failed = agent.failedToolCount > 0 ? ` (${formatExact(agent.failedToolCount)} failed)` : "";
+    const dropped = html`<p class="note">Its oldest ${formatExact(agent.droppedEventCount)} entries were not kept.</p>`;
     return section(`Tool calls, latest first${failed}`, [
       repeat(
         calls,

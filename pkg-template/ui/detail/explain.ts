@@ -1,6 +1,6 @@
 // Why an agent or a workflow has its status, in plain words.
 import type { Agent, Dispatch, Reason } from "../../model/rows.js";
-import { formatDuration, plural } from "../shared/format.js";
+import { formatDuration, formatPlural } from "../../text/figures.js";
 
 function silence({ status, lastEventAt }: Agent, now: () => number): string {
   const heard = lastEventAt === null ? "for a long time" : `for ${formatDuration(now() - lastEventAt)}`;
@@ -48,7 +48,7 @@ export function explainAgent(agent: Agent, now: () => number): string {
 
 export function explainWorkflow({ status, memberCount, membersDone, membersFailed }: Dispatch): string {
   const sentences = [
-    `${membersDone} of ${plural(memberCount, "member")} ${membersDone === 1 ? "has" : "have"} finished.`,
+    `${membersDone} of ${formatPlural(memberCount, "member")} ${membersDone === 1 ? "has" : "have"} finished.`,
   ];
   if (membersFailed > 0) sentences.push(`${membersFailed} failed, which does not by itself fail the workflow.`);
   if (status === "running" && membersDone === memberCount) sentences.push("Another phase may still start.");

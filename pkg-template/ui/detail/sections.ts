@@ -1,9 +1,10 @@
 // The parts of the detail pane that are plain functions of a row.
 import { type TemplateResult, html, nothing } from "lit";
 import type { Agent, Dispatch, Validation } from "../../model/rows.js";
-import { formatCompact, formatCost, formatCount, formatElapsed, formatTokens, plural } from "../shared/format.js";
+import { formatCost, formatCount, formatExact, formatPlural, formatTokens } from "../../text/figures.js";
 import { isAgent } from "../shared/roster.js";
 import { statusIcon } from "../shared/status.js";
+import { formatElapsed } from "../shared/times.js";
 
 export const section = (title: string, content: unknown): TemplateResult =>
   html`<div class="section">
@@ -21,8 +22,8 @@ export function figures(subject: Agent | Dispatch, now: () => number): TemplateR
       ${more ? html`<dd class="aside">${more}</dd>` : nothing}
     </div>`;
   return html`<dl class="figures">
-    ${figure("Time", formatElapsed(subject, now), total && plural(total.descendants, "subagent"))}
-    ${figure("Tools", formatCount(subject.toolCount), total && `Σ ${formatCount(total.toolCount)}`)}
+    ${figure("Time", formatElapsed(subject, now), total && formatPlural(total.descendants, "subagent"))}
+    ${figure("Tools", formatExact(subject.toolCount), total && `Σ ${formatExact(total.toolCount)}`)}
     ${figure("Tokens", formatTokens(subject.tokens), total && `Σ ${formatTokens(total.tokens)}`)}
     ${figure("Est. cost", formatCost(subject.cost), total && `Σ ${formatCost(total.cost)}`)}
   </dl>`;
@@ -50,7 +51,7 @@ const table = (headings: readonly string[], rows: readonly (readonly unknown[])[
 
 export function tokensByModel({ tokensByModel: models, tokens }: Agent): TemplateResult {
   if (!tokens) return html`<p class="note">No source tells this agent's tokens.</p>`;
-  const count = (value: number) => html`<span title=${formatCount(value)}>${formatCompact(value)}</span>`;
+  const count = (value: number) => html`<span title=${formatExact(value)}>${formatCount(value)}</span>`;
   const rows = models.map(({ model, tokens: used, cost }) => [
     model ?? "Unnamed model",
     ...[used.input, used.output, used.cacheRead, used.cacheWrite].map(count),
@@ -66,6 +67,6 @@ export const phasesTable = ({ phases }: Dispatch): TemplateResult =>
     ["Phase", "Members", "Done", "Failed"],
     phases.map((phase) => [
       phase.name,
-      ...[phase.memberCount, phase.membersDone, phase.membersFailed].map(formatCount),
+      ...[phase.memberCount, phase.membersDone, phase.membersFailed].map(formatExact),
     ]),
   );

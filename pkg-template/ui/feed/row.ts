@@ -1,12 +1,13 @@
 // What each kind of row in the feed holds.
 import { type TemplateResult, html, nothing } from "lit";
 import type { Agent, Entry, EntryKind, SubagentSegment, ToolChain } from "../../model/rows.js";
+import { formatDuration, formatPlural } from "../../text/figures.js";
 import { callLine } from "../shared/call-line.js";
-import { formatClock, formatDuration, plural } from "../shared/format.js";
 import { twisty } from "../shared/icons.js";
 import type { Roster } from "../shared/roster.js";
 import { lookOf, statusIcon, toolMark } from "../shared/status.js";
 import type { Texts } from "../shared/texts.js";
+import { formatClock } from "../shared/times.js";
 import type { FeedRow } from "./rows.js";
 
 const ENTRY_LABELS: Partial<Record<EntryKind, string>> = { prompt: "Prompt", notice: "Notice", error: "Error" };
@@ -18,7 +19,7 @@ function subagentHead(segment: SubagentSegment, agent: Agent | undefined, open: 
   const status = segment.stopEvent ? segment.status : (agent?.status ?? segment.status);
   const look = lookOf(status);
   const facts = [
-    plural(toolCount, "tool"),
+    formatPlural(toolCount, "tool"),
     ...(startTime !== null && endTime !== null ? [formatDuration(endTime - startTime)] : []),
   ];
   const outcome = status === agent?.status ? (agent.error ?? agent.resultPreview) : null;
@@ -53,7 +54,7 @@ function entryRow(entry: Entry, open: boolean | null, texts: Texts): TemplateRes
 const chainRow = ({ status, summary, pairs, durationMs }: ToolChain, open: boolean): TemplateResult =>
   html`<div class="call-line">
     ${twisty(open)}${toolMark(status)}
-    <span class="tool">${plural(pairs.length, "call")}</span>
+    <span class="tool">${formatPlural(pairs.length, "call")}</span>
     <span class="clip grow muted">${summary}</span>
     <span class="aside">${durationMs === null ? "" : formatDuration(durationMs)}</span>
   </div>`;

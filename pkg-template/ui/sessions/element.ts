@@ -1,11 +1,12 @@
 import { type TemplateResult, css, html } from "lit";
 import type { Session } from "../../model/rows.js";
+import { formatCost, formatPlural, formatTokens } from "../../text/figures.js";
 import { SwarmElement } from "../shared/element.js";
 import { newestFirst } from "../shared/forest.js";
-import { formatCost, formatMoment, formatTokens, plural } from "../shared/format.js";
 import { Memo } from "../shared/memo.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
+import { formatMoment } from "../shared/times.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 
 const LAYOUT: ListLayout = { rowPx: 72 };
@@ -97,7 +98,7 @@ export class SwarmSessions extends SwarmElement {
       <div class="line">
         ${statusIcon(status)}
         <span class="clip grow">
-          ${lookOf(status).label}${subagentCount > 0 ? ` · ${plural(subagentCount, "agent")}` : ""}
+          ${lookOf(status).label}${subagentCount > 0 ? ` · ${formatPlural(subagentCount, "agent")}` : ""}
         </span>
         <span class="cost" title=${cost ? "Estimated cost" : "Tokens"}>
           ${cost ? formatCost(cost) : formatTokens(session.tokens)}

@@ -1,6 +1,6 @@
 import { type TemplateResult, css, html } from "lit";
 import type { ToolPair } from "../../model/rows.js";
-import { formatDuration } from "./format.js";
+import { formatDuration } from "../../text/figures.js";
 import { twisty } from "./icons.js";
 import { toolMark } from "./status.js";
 

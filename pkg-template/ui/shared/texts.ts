@@ -1,8 +1,8 @@
 // Long texts: read from their source on demand, and shown in full on request.
 import { type TemplateResult, html, nothing } from "lit";
 import type { Entry } from "../../model/rows.js";
+import { formatExact } from "../../text/figures.js";
 import type { SwarmElement } from "./element.js";
-import { formatCount } from "./format.js";
 import { Memo } from "./memo.js";
 
 const FOLDED_CHARACTERS = 900;
@@ -39,7 +39,7 @@ export class Texts {
       this.#host.redraw();
     };
     const shown = folded ? `${text.slice(0, FOLDED_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}…` : text;
-    const label = folded ? `Show all ${formatCount(text.length)} characters` : "Show less";
+    const label = folded ? `Show all ${formatExact(text.length)} characters` : "Show less";
     return html`<div class="text ${classes}">${shown || "(empty)"}</div>
       ${long ? html`<button class="link" @click=${toggle}>${label}</button>` : nothing}`;
   }

@@ -1,6 +1,6 @@
 // Draws the axis and the lanes. All coordinates are CSS pixels.
 import type { LaneCall } from "../../model/rows.js";
-import { formatDuration } from "../shared/format.js";
+import { formatDuration } from "../../text/figures.js";
 import { isActive, lookOf } from "../shared/status.js";
 import type { Bar, LaneLayout, SpanBar } from "./layout.js";
 import type { Palette } from "./palette.js";

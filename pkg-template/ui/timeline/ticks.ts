@@ -1,4 +1,4 @@
-import { formatClock, formatDay } from "../shared/format.js";
+import { formatClock, formatDay } from "../shared/times.js";
 import type { Projection } from "./scale.js";
 
 const SECOND = 1000;

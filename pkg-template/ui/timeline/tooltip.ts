@@ -1,7 +1,8 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { LaneCall, LaneSpan } from "../../model/rows.js";
-import { formatClock, formatDuration } from "../shared/format.js";
+import { formatDuration } from "../../text/figures.js";
 import { lookOf, toolLabel } from "../shared/status.js";
+import { formatClock } from "../shared/times.js";
 import type { Bar } from "./layout.js";
 
 const CAUSES = { spawn: "", retry: "A retry. ", continuation: "Continued after it had finished. " };

@@ -1,6 +1,6 @@
 // The cells of the tree.
 import { type TemplateResult, html, nothing } from "lit";
-import { formatCompact, formatCost, formatCount, formatTokens, plural } from "../shared/format.js";
+import { formatCost, formatCount, formatExact, formatPlural, formatTokens } from "../../text/figures.js";
 import { ICONS, icon, twisty } from "../shared/icons.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { FLAGGED, type Summary, type Usage } from "./summary.js";
@@ -19,9 +19,9 @@ export const headerCells = html`
 
 function flag(status: (typeof FLAGGED)[number], count: number): TemplateResult | typeof nothing {
   if (count === 0) return nothing;
-  const label = `${formatCount(count)} ${status} below`;
+  const label = `${formatExact(count)} ${status} below`;
   return html`<span class="flag ${status}" role="img" aria-label=${label} title=${label}>
-    ${statusIcon(status)}${formatCompact(count)}
+    ${statusIcon(status)}${formatCount(count)}
   </span>`;
 }
 
@@ -49,7 +49,7 @@ function stateCell({ status, activity }: Summary): TemplateResult {
 }
 
 const usageCells = (usage: Usage | null, scope: "own" | "total"): TemplateResult =>
-  html`<span role="gridcell" class="${scope} tools">${usage ? formatCompact(usage.toolCount) : ""}</span>
+  html`<span role="gridcell" class="${scope} tools">${usage ? formatCount(usage.toolCount) : ""}</span>
     <span role="gridcell" class="${scope} tokens">${usage ? formatTokens(usage.tokens) : ""}</span>
     <span role="gridcell" class="${scope} cost">${usage ? formatCost(usage.cost) : ""}</span>`;
 
@@ -57,7 +57,7 @@ const usageCells = (usage: Usage | null, scope: "own" | "total"): TemplateResult
 function usagePhrase({ own, total }: Summary): string {
   const usage = own ?? total;
   if (!usage) return "";
-  const parts = [plural(usage.toolCount, "tool")];
+  const parts = [formatPlural(usage.toolCount, "tool")];
   if (usage.tokens) parts.push(formatTokens(usage.tokens));
   if (usage.cost) parts.push(formatCost(usage.cost));
   if (own && total?.cost) parts.push(`Σ ${formatCost(total.cost)}`);

@@ -1,9 +1,10 @@
 // What a row of the tree says about its agent, workflow, phase or session.
 import type { Cost, Status, Tokens } from "../../model/rows.js";
+import { formatExact } from "../../text/figures.js";
 import { type ForestNode, subjectOf } from "../shared/forest.js";
-import { formatCount, formatElapsed } from "../shared/format.js";
 import { type Roster, isAgent } from "../shared/roster.js";
 import { isActive, isEnded } from "../shared/status.js";
+import { formatElapsed } from "../shared/times.js";
 
 export const FLAGGED = ["waiting", "stalled", "failed"] as const;
 type Flags = Record<(typeof FLAGGED)[number], number>;
@@ -43,7 +44,7 @@ function flagsBelow(node: ForestNode, roster: Roster, flags: Flags = { waiting: 
 }
 
 const progress = ({ membersDone, memberCount }: { membersDone: number; memberCount: number }): string =>
-  `${formatCount(membersDone)}/${formatCount(memberCount)}`;
+  `${formatExact(membersDone)}/${formatExact(memberCount)}`;
 
 export function summarise(node: ForestNode, roster: Roster, now: () => number): Summary {
   const subject = subjectOf(node, roster);

@@ -106,9 +106,9 @@ export const viewStyles = css`
   }
   .tiled {
     display: grid;
-    grid-template: "tree column detail" var(--rows) "row row row" 1px "timeline column2 feed" 1fr / var(
-        --columns
-      ) 1px 1fr;
+    grid-template:
+      "tree column detail" var(--rows) "row row row" 1px "timeline column2 feed" 1fr / var(--columns)
+      1px 1fr;
   }
   swarm-tree {
     grid-area: tree;

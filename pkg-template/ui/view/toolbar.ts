@@ -3,8 +3,8 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Status } from "../../model/rows.js";
+import { formatExact } from "../../text/figures.js";
 import type { SwarmFilter } from "../api.js";
-import { formatCount } from "../shared/format.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { STATUSES, lookOf, statusIcon } from "../shared/status.js";
 import type { Census } from "./census.js";
@@ -14,7 +14,7 @@ export function toolbar(filter: SwarmFilter, census: Census, change: (part: Swar
   const statusChip = (status: Status): TemplateResult => {
     const pressed = chosen.includes(status);
     const statuses = pressed ? chosen.filter((other) => other !== status) : [...chosen, status];
-    const [count, word] = [formatCount(census.statuses.get(status) ?? 0), lookOf(status).label.toLowerCase()];
+    const [count, word] = [formatExact(census.statuses.get(status) ?? 0), lookOf(status).label.toLowerCase()];
     return html`<button
       aria-pressed=${pressed}
       aria-label="${count} ${word}"
@@ -27,7 +27,7 @@ export function toolbar(filter: SwarmFilter, census: Census, change: (part: Swar
   const hiddenChip = (kind: "internal" | "dismissed") =>
     census[kind] > 0
       ? html`<button aria-pressed=${filter[kind] ?? false} @click=${() => change({ [kind]: !filter[kind] })}>
-          Show ${formatCount(census[kind])} ${kind}
+          Show ${formatExact(census[kind])} ${kind}
         </button>`
       : nothing;
 

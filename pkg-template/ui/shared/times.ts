@@ -1,22 +1,9 @@
-// Numbers and times as short text. A dash is an unknown value, and "≥" marks a lower bound.
-import type { Cost, Status, Tokens } from "../../model/rows.js";
+// Times as short text, in the local zone.
+import type { Status } from "../../model/rows.js";
+import { UNKNOWN, formatDuration } from "../../text/figures.js";
 import { isActive } from "./status.js";
 
-export const UNKNOWN = "–";
-
 const pad = (value: number, digits = 2): string => String(value).padStart(digits, "0");
-
-export function formatDuration(ms: number | null): string {
-  if (ms === null) return UNKNOWN;
-  if (ms < 999.5) return `${Math.max(0, Math.round(ms))}ms`;
-  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
-  const seconds = Math.round(ms / 1000);
-  const minutes = Math.floor(seconds / 60);
-  const hours = Math.floor(minutes / 60);
-  if (minutes === 0) return `${seconds}s`;
-  if (hours === 0) return `${minutes}m ${pad(seconds % 60)}s`;
-  return hours < 24 ? `${hours}h ${pad(minutes % 60)}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
-}
 
 interface Timed {
   status: Status;
@@ -31,26 +18,6 @@ export function formatElapsed({ status, startedAt, endedAt, lastEventAt }: Timed
   if (!isActive(status)) return formatDuration((endedAt ?? lastEventAt ?? startedAt) - startedAt);
   const seconds = Math.max(0, Math.floor((now() - startedAt) / 1000));
   return seconds < 10 ? `${seconds}s` : formatDuration(seconds * 1000);
-}
-
-const WHOLE = new Intl.NumberFormat("en-US");
-const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-const DOLLARS = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
-
-export const formatCount = (count: number): string => WHOLE.format(count);
-export const formatCompact = (count: number): string => COMPACT.format(count);
-export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-export function formatTokens(tokens: Tokens | null): string {
-  if (!tokens) return UNKNOWN;
-  return (tokens.exact ? "" : "≥") + formatCompact(tokens.input + tokens.output + tokens.cacheRead + tokens.cacheWrite);
-}
-
-export function formatCost(cost: Cost | null): string {
-  if (!cost) return UNKNOWN;
-  if (cost.partial) return `≥${DOLLARS.format(Math.floor(cost.usd * 100) / 100)}`;
-  if (cost.usd > 0 && cost.usd < 0.005) return "<$0.01";
-  return cost.usd < 1000 ? DOLLARS.format(cost.usd) : `$${formatCompact(cost.usd)}`;
 }
 
 /** The local time of day. */

@@ -1,0 +1,31 @@
+/** An element that index.html is known to have. */
+export const byId = <Found extends HTMLElement = HTMLElement>(id: string): Found =>
+  document.getElementById(id) as Found;
+
+/** A new element. Strings become text, never markup. */
+export function create<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  element.append(...children);
+  return element;
+}
+
+/** Calls `act` with the value of a data attribute when an element that has it is clicked, and closes its menu. */
+export function onClickOf(attribute: string, act: (value: string, element: HTMLElement) => void): void {
+  for (const element of document.querySelectorAll<HTMLElement>(`[data-${attribute}]`)) {
+    element.addEventListener("click", () => {
+      element.closest<HTMLElement>("[popover]")?.hidePopover();
+      act(element.dataset[attribute] ?? "", element);
+    });
+  }
+}
+
+/** A dialog lists no more than this. */
+const LISTED = 200;
+
+export function fillList<Row>(list: HTMLElement, rows: readonly Row[], render: (row: Row) => (Node | string)[]): void {
+  list.replaceChildren(...rows.slice(0, LISTED).map((row) => create("li", ...render(row))));
+  if (rows.length > LISTED) list.append(create("li", `And ${(rows.length - LISTED).toLocaleString("en-US")} more.`));
+}

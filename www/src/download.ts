@@ -1,0 +1,22 @@
+// The export menu.
+import { type ExportFormat, exportSwarm } from "swarmlens";
+import { byId, create } from "./dom.js";
+import type { Stage } from "./stage.js";
+
+const ENDINGS: Record<ExportFormat, string> = { markdown: "md", trace: "trace.json", otlp: "otlp.json" };
+/** Time for the browser to take the file over. */
+const KEEP_URL_MS = 60_000;
+
+export function download(stage: Stage, format: ExportFormat): void {
+  if (!stage.swarm) return;
+  const sessionId = byId<HTMLInputElement>("export-all").checked ? undefined : (stage.sessionId ?? undefined);
+  const includeContent = byId<HTMLInputElement>("export-content").checked;
+  const text = exportSwarm(stage.swarm, format, { sessionId, includeContent });
+  const link = create("a");
+  link.href = URL.createObjectURL(
+    new Blob([text], { type: format === "markdown" ? "text/markdown" : "application/json" }),
+  );
+  link.download = `swarmlens-${sessionId?.replace(/[^\w-]/g, "").slice(0, 8) || "sessions"}.${ENDINGS[format]}`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_URL_MS);
+}

@@ -1,0 +1,76 @@
+// Wires the page's controls, and opens on the command's live view or else on the sample.
+import "swarmlens/ui";
+import type { ExportFormat, Loadable } from "swarmlens";
+import { openDiagnostics } from "./diagnostics.js";
+import { byId, onClickOf } from "./dom.js";
+import { download } from "./download.js";
+import { acceptDrops } from "./drop.js";
+import { liveServer } from "./live.js";
+import { counted, messageOf, showNotice } from "./messages.js";
+import { chooseOlderSession } from "./older.js";
+import { showFiles } from "./show-files.js";
+import { showLive } from "./show-live.js";
+import { showSample } from "./show-sample.js";
+import { Stage } from "./stage.js";
+
+const stage = new Stage();
+const server = liveServer();
+
+async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    showNotice(messageOf(error));
+  }
+}
+
+const playSample = () => attempt(() => showSample(stage));
+const showDefault = () => (server ? attempt(() => showLive(stage, server, playSample)) : playSample());
+// The selection stays: it applies again if the new data holds it, as when a shared link's files are opened.
+const open = (name: string, inputs: Promise<Loadable[]> | Loadable[]) => attempt(() => showFiles(stage, name, inputs));
+
+onClickOf("action", (action) => {
+  if (action === "sample") void playSample();
+  else if (action === "live") void showDefault();
+  else byId(`pick-${action}`).click();
+});
+onClickOf("export", (format) => attempt(() => download(stage, format as ExportFormat)));
+onClickOf("close", (_, button) => button.closest("dialog")?.close());
+byId("show-diagnostics").addEventListener("click", openDiagnostics);
+byId("close-notice").addEventListener("click", () => showNotice(null));
+
+acceptDrops(open);
+for (const picker of document.querySelectorAll<HTMLInputElement>("input[type=file]")) {
+  picker.addEventListener("change", () => {
+    const files = [...(picker.files ?? [])];
+    const [first] = files;
+    // Lets the same choice be made again.
+    picker.value = "";
+    if (!first) return;
+    void open(
+      first.webkitRelativePath.split("/")[0] || (files.length > 1 ? counted(files.length, "file") : first.name),
+      files,
+    );
+  });
+}
+
+byId("show-older").addEventListener("click", () =>
+  attempt(async () => {
+    const sessionId = server && (await chooseOlderSession(server));
+    if (sessionId && (await server.open(sessionId))) stage.select({ sessionId, id: null });
+  }),
+);
+
+// In a narrow window the session list is a drawer.
+const toggle = byId("toggle-sessions");
+const setDrawer = (expanded: boolean): void => toggle.setAttribute("aria-expanded", String(expanded));
+toggle.addEventListener("click", () => setDrawer(toggle.ariaExpanded !== "true"));
+byId("workspace").addEventListener("click", () => setDrawer(false));
+byId("sessions").addEventListener("keydown", ({ key }) => {
+  if (toggle.ariaExpanded !== "true" || (key !== "Enter" && key !== "Escape")) return;
+  setDrawer(false);
+  // After this key's own events, or Enter would press the button.
+  requestAnimationFrame(() => toggle.focus());
+});
+
+void showDefault();

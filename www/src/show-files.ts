@@ -1,0 +1,54 @@
+// Shows files or a folder, with progress and a way to stop.
+import type { LoadProgress, Loadable } from "swarmlens";
+import { placeOf, worstFirst } from "./diagnostics.js";
+import { byId } from "./dom.js";
+import { counted, megabytes, messageOf, setBlank, showNotice, showSource } from "./messages.js";
+import type { Stage } from "./stage.js";
+
+const LISTED_PROBLEMS = 3;
+const FORMATS =
+  "swarmlens reads Claude Code transcripts, hook logs and stream-json, Codex rollouts, and the events of a few other runtimes.";
+
+function showProgress({ bytesDone, bytesTotal, sourcesDone, sourcesTotal }: LoadProgress): void {
+  if (bytesTotal) byId<HTMLProgressElement>("progress-bar").value = bytesDone / bytesTotal;
+  const bytes = bytesTotal === null ? megabytes(bytesDone) : `${megabytes(bytesDone)} of ${megabytes(bytesTotal)}`;
+  byId("progress-text").textContent =
+    `${bytes} · ${sourcesDone.toLocaleString("en-US")} of ${counted(sourcesTotal, "file")}`;
+}
+
+export async function showFiles(stage: Stage, name: string, inputs: Promise<Loadable[]> | Loadable[]): Promise<void> {
+  const { swarm, signal: replaced } = await stage.begin();
+  const cancel = new AbortController();
+  const over = new AbortController();
+  const signal = AbortSignal.any([replaced, cancel.signal]);
+  const finish = (): void => {
+    over.abort();
+    byId("progress").hidden = true;
+  };
+  replaced.addEventListener("abort", finish, { signal: over.signal });
+  byId("cancel").addEventListener("click", () => cancel.abort(), { signal: over.signal });
+  byId("progress").hidden = false;
+  byId("progress-bar").removeAttribute("value");
+  byId("progress-text").textContent = "Looking for files…";
+  showSource("Reading", name);
+  setBlank("Reading…", "Sessions appear as soon as they are found.");
+
+  let failure: string | null = null;
+  try {
+    await swarm.load(await inputs, { signal, onProgress: showProgress });
+  } catch (error) {
+    failure = cancel.signal.aborted ? "Reading was cancelled." : `Reading stopped: ${messageOf(error)}`;
+  }
+  if (replaced.aborted) return;
+  finish();
+
+  const { sessions, diagnostics } = swarm.getSnapshot();
+  showSource(failure === null ? "Opened" : "Partly read", `${name} · ${counted(sessions.length, "session")}`);
+  if (failure !== null && sessions.length > 0) showNotice(`${failure} What is shown is incomplete.`);
+  const problems = worstFirst(diagnostics).slice(0, LISTED_PROBLEMS);
+  setBlank(
+    "No agent sessions found",
+    failure ?? FORMATS,
+    problems.map((each) => `${placeOf(each)}: ${each.message}`),
+  );
+}

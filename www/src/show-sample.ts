@@ -1,0 +1,27 @@
+// Plays the sample as a live run.
+import { byId } from "./dom.js";
+import { showSource } from "./messages.js";
+import { SamplePlayer } from "./sample/player.js";
+import type { Stage } from "./stage.js";
+
+const STEP_MS = 100;
+const MADE_UP = "Made up: no real agents ran. Drop your own transcripts anywhere.";
+
+export async function showSample(stage: Stage): Promise<void> {
+  const player = new SamplePlayer(Date.now());
+  const { swarm, signal } = await stage.begin({ readSource: player.readSource });
+  const replay = byId("replay");
+  const step = (): void => {
+    if (player.playUntil(swarm, Date.now())) return;
+    clearInterval(timer);
+    showSource("Sample run", MADE_UP);
+    replay.hidden = false;
+  };
+  const timer = setInterval(step, STEP_MS);
+  signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    replay.hidden = true;
+  });
+  showSource("Sample run", MADE_UP, "good");
+  step();
+}
