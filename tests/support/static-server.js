@@ -5,9 +5,11 @@ import { once } from "node:events";
 
 /** @type {Record<string, string>} */
 const TYPES = {
+  ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
   ".mjs": "text/javascript",
+  ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
 

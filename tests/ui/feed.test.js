@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { TEAM, call, crowd, end, say, start } from "./events.js";
+import { eventually, feedTo, frames, openPane, press, textOf } from "./support.js";
+
+const rows = async (page) => Promise.all((await page.getByRole("treeitem").all()).map(textOf));
+const item = (page, name) => page.getByRole("treeitem", { name });
+const chatter = (from, to, fields) =>
+  Array.from({ length: to - from }, (_, index) => say((from + index) / 100, `Line ${from + index}`, fields));
+
+/** The rows that are wholly in view, each with its place. */
+const inView = (page) =>
+  page.getByRole("tree").evaluate((tree) => {
+    const { top, bottom } = tree.getBoundingClientRect();
+    const boxes = [...tree.querySelectorAll("[role=treeitem]")].map((row) => [
+      row.innerText,
+      row.getBoundingClientRect(),
+    ]);
+    return boxes
+      .filter(([, box]) => box.top >= top - 1 && box.bottom <= bottom + 1)
+      .map(([text, box]) => [text, Math.round(box.top)]);
+  });
+const lastInView = async (page) => (await inView(page)).at(-1)?.[0];
+
+/** What is in view once it has stopped moving. */
+async function atRest(page) {
+  let before;
+  for (let now = await inView(page); String(now) !== String(before); now = await inView(page)) {
+    before = now;
+    await frames(page, 20);
+  }
+  return before;
+}
+
+const STORY = [
+  say(0, "Do it", { role: "user" }),
+  ...call(1, 2, undefined, "Glob", { input: "*.ts", output: "a.ts" }),
+  start(3, "helper"),
+  ...call(4, 5, "helper", "Read"),
+  ...call(6, 7, "helper", "Read"),
+  ...call(8, 9, "helper", "Edit", { status: "error" }),
+  end(10, "helper", { result: "Helped" }),
+  say(11, "All done"),
+];
+
+test("parent and subagent segments come in order, with a single call inline", async (t) => {
+  const page = await openPane(t, "swarm-feed", STORY);
+  await eventually(page, () => rows(page), [
+    "Main agent 14:00:00",
+    "Prompt Do it",
+    "Glob *.ts 1.0s",
+    "helper 3 tools · 7.0s Completed · Helped",
+    "Main agent 14:00:11",
+    "All done",
+  ]);
+});
+
+test("the mouse opens a subagent, its chain and a call", async (t) => {
+  const page = await openPane(t, "swarm-feed", STORY);
+  await item(page, /^helper/).click();
+  await item(page, "Failed 3 calls Read x2, Edit 3.0s").click();
+  await item(page, "Failed Edit").click();
+  await eventually(page, () => textOf(item(page, "Failed Edit")), "Edit input 1.0s Input input Output output");
+  await item(page, "3 calls").click();
+  await item(page, "Failed Edit").waitFor({ state: "detached" });
+});
+
+test("the keyboard alone does the same", async (t) => {
+  const page = await openPane(t, "swarm-feed", STORY);
+  await press(page, "Tab", "Tab", "Home", "ArrowDown", "ArrowDown", "Enter");
+  await eventually(page, () => textOf(item(page, "Glob")), /Output a\.ts$/);
+  await press(page, "ArrowDown", "ArrowRight");
+  await item(page, "3 calls").waitFor();
+  assert.equal(await page.evaluate(() => swarm.agent(pane.selected).name), "helper");
+  await press(page, "ArrowLeft");
+  await item(page, "3 calls").waitFor({ state: "detached" });
+});
+
+test("the tail follows new entries, but never moves a reader who scrolled away", async (t) => {
+  const page = await openPane(t, "swarm-feed", [start(0, "early"), ...chatter(1, 150)], { height: 400 });
+  await eventually(page, () => lastInView(page), "Line 149");
+  await feedTo(page, chatter(150, 400));
+  await eventually(page, () => lastInView(page), "Line 399");
+
+  await page.mouse.move(300, 200);
+  await page.mouse.wheel(0, -900);
+  await page.getByRole("button", { name: "Latest", pressed: false }).waitFor();
+  const reading = await atRest(page);
+  // Rows arrive both below and above the reader.
+  await feedTo(page, [...chatter(400, 700), start(0.001, "late news")]);
+  assert.deepEqual(await atRest(page), reading);
+
+  await page.getByRole("button", { name: "Latest" }).click();
+  await eventually(page, () => lastInView(page), "Line 699");
+});
+
+test("scrolling back to the end takes up the tail again", async (t) => {
+  const page = await openPane(t, "swarm-feed", [say(0, "Go", { role: "user" }), ...chatter(1, 100)], { height: 400 });
+  await eventually(page, () => lastInView(page), "Line 99");
+  await page.mouse.move(300, 200);
+  for (const pressed of [false, true]) {
+    await page.mouse.wheel(0, pressed ? 5000 : -300);
+    await page.getByRole("button", { name: "Latest", pressed }).waitFor();
+  }
+  await feedTo(page, chatter(100, 110));
+  await eventually(page, () => lastInView(page), "Line 109");
+});
+
+test("a long segment gives its earlier entries on request", async (t) => {
+  const page = await openPane(t, "swarm-feed", [say(0, "First", { role: "user" }), ...chatter(1, 300)]);
+  await page.getByRole("tree").press("Home");
+  await item(page, "Show earlier entries").click();
+  await page.getByRole("tree").press("Home");
+  await item(page, "Prompt First").waitFor();
+});
+
+test("a selection made elsewhere is opened and scrolled to, however deep or far", async (t) => {
+  const page = await openPane(t, "swarm-feed", [...crowd(1000), ...TEAM]);
+  for (const name of ["digger", "agent 900"]) {
+    await page.evaluate((agentId) => (pane.selected = idOf(agentId)), name);
+    await eventually(page, async () => (await inView(page)).some(([text]) => text.startsWith(name)), true);
+    assert.equal(await page.getByRole("treeitem", { selected: true }).getAttribute("aria-expanded"), "true");
+  }
+});
