@@ -1,0 +1,37 @@
+// Reads the time spent in each frame out of a Chromium trace.
+
+/** @typedef {{ name: string, ts: number, dur?: number, pid: number, tid: number, args?: { data?: { message?: string } } }} TraceEvent */
+
+export const CATEGORIES = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8.execute"];
+
+/** Every way into JavaScript. Garbage collection and layout that script forces lie within them. */
+export const SCRIPT = new Set(["FunctionCall", "FireAnimationFrame", "TimerFire", "RunMicrotasks", "EvaluateScript"]);
+/** All that the page's thread does, style, layout and paint included. */
+export const TASKS = new Set(["RunTask"]);
+
+/**
+ * For each frame that the page marked, the milliseconds covered by events with these names.
+ * @param {TraceEvent[]} events
+ * @param {Set<string>} names
+ */
+export function timePerFrame(events, names) {
+  const sorted = events.toSorted((a, b) => a.ts - b.ts);
+  const marks = sorted.filter(({ name, args }) => name === "TimeStamp" && args?.data?.message === "frame");
+  const [first] = marks;
+  if (!first) throw new Error("The trace holds no frames.");
+  const times = marks.slice(1).map(() => 0);
+  let [frame, coveredUntil] = [0, first.ts];
+  for (const { name, ts, dur = 0, pid, tid } of sorted) {
+    if (!names.has(name) || pid !== first.pid || tid !== first.tid || ts + dur <= coveredUntil) continue;
+    // An event that spans a mark is shared between the two frames.
+    for (let from = Math.max(ts, coveredUntil); frame < times.length; frame++) {
+      const frameEnd = marks[frame + 1]?.ts ?? 0;
+      times[frame] = (times[frame] ?? 0) + Math.max(0, Math.min(ts + dur, frameEnd) - from) / 1000;
+      if (ts + dur <= frameEnd) break;
+      from = Math.max(from, frameEnd);
+    }
+    coveredUntil = ts + dur;
+  }
+  if (!times.some(Boolean)) throw new Error(`The trace holds none of ${[...names].join(", ")}.`);
+  return times;
+}
