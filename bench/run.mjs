@@ -7,7 +7,7 @@ import { ScriptError, main, runNode } from "../scripts/lib/programs.mjs";
 import { runSteps } from "../scripts/lib/steps.mjs";
 
 const TAKE_A_FOLDER = ["shape", "throughput", "report"];
-const NAMES = [...TAKE_A_FOLDER, "memory", "plateau", "update", "scaling"];
+const NAMES = [...TAKE_A_FOLDER, "memory", "plateau", "update", "scaling", "ui"];
 
 /** @param {string} given */
 function folderOf(given) {
@@ -28,6 +28,7 @@ await main(async () => {
 
   await buildAll();
   console.log(`${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, Node ${process.versions.node}`);
-  const step = (/** @type {string} */ name) => () => runNode(["--expose-gc", `bench/ingest/${name}.mjs`, ...folders]);
+  const script = (/** @type {string} */ name) => (name === "ui" ? "bench/ui/frames.mjs" : `bench/ingest/${name}.mjs`);
+  const step = (/** @type {string} */ name) => () => runNode(["--expose-gc", script(name), ...folders]);
   await runSteps(Object.fromEntries((named.length > 0 ? named : possible).map((name) => [name, step(name)])));
 });
