@@ -65,9 +65,9 @@ export function writeClaude(steps) {
   }
 
   function notify(task, call, status, text) {
-    const result = status === "completed" ? `<result>${text}</result>` : "";
+    const answer = status === "completed" ? `<result>${text}</result>` : "";
     const ids = `<task-id>${task}</task-id><tool-use-id>${call.id}</tool-use-id>`;
-    const content = `<task-notification>${ids}<status>${status}</status><summary>${text}</summary>${result}</task-notification>`;
+    const content = `<task-notification>${ids}<status>${status}</status><summary>${text}</summary>${answer}</task-notification>`;
     const record = {
       type: "queue-operation",
       operation: "enqueue",
