@@ -76,7 +76,7 @@ impl AgentMux {
             b"subagent:spawned" => about(agent, &|who, out| {
                 let call = data.get("tool_use_id").str();
                 let (name, model) = (data.get("display_name").str(), data.get("model").str());
-                date(data.get("spawned_at"), out);
+                out.date(data.get("spawned_at"));
                 out.emit(who, Fact::Describe(Profile { name, model, call: call.as_deref(), ..member() }));
                 state(who, data, out);
             }),
@@ -123,10 +123,6 @@ impl AgentMux {
     }
 }
 
-fn date(time: Value, out: &mut Out) {
-    out.header.when = time.time().map_or(out.header.when, When::Stated);
-}
-
 /// A name says nothing of when its agent was at work.
 fn name_agent(who: Who, name: Value, out: &mut Out) {
     let when = std::mem::replace(&mut out.header.when, When::Timeless);
@@ -143,7 +139,7 @@ fn outcome(data: Data) -> Option<Status> {
 }
 
 fn state(who: Who, data: Data, out: &mut Out) {
-    date(data.get("last_event_at"), out);
+    out.date(data.get("last_event_at"));
     match outcome(data) {
         Some(outcome) => end(who, outcome, out),
         None if data.get("last_event_at").is_some() => out.emit(who, Fact::Alive),
@@ -159,7 +155,7 @@ fn end(who: Who, outcome: Status, out: &mut Out) {
 }
 
 fn update_workflow(main: Who, id: WorkflowId, data: Data, out: &mut Out) {
-    date(data.get("last_event_at"), out);
+    out.date(data.get("last_event_at"));
     let info = WorkflowInfo {
         id,
         name: data.get("dispatch_name").str(),

@@ -8,9 +8,9 @@ mod openclaw;
 mod ouroboros;
 mod swarmlens;
 
-use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, Who};
+use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, When, Who};
 use crate::scan::Value;
-use crate::view::{DiagnosticCode, EntryKind};
+use crate::view::{DiagnosticCode, EntryKind, Millis};
 
 const COMPACTED: &str = "Conversation compacted";
 
@@ -72,6 +72,15 @@ impl Out<'_> {
     #[inline(never)]
     fn start(&mut self, who: Who, cause: Cause) {
         self.emit(who, Fact::Start { cause, call: None });
+    }
+
+    /// Dates what follows by this value, if it is a time.
+    fn date(&mut self, time: Value) {
+        self.header.when = time.time().map_or(self.header.when, When::Stated);
+    }
+
+    fn time(&self) -> Option<Millis> {
+        if let When::Stated(time) = self.header.when { Some(time) } else { None }
     }
 
     fn direct(&mut self, directive: Directive) {

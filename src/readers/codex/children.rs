@@ -56,7 +56,7 @@ impl Children {
                 child.follow_ups = child.follow_ups.saturating_add(1);
             }
             // Dated by the call's start, so that it cannot come after the end of a short turn.
-            out.header.when = envelope.get("started_at_ms").time().map_or(out.header.when, When::Stated);
+            out.date(envelope.get("started_at_ms"));
             return out.start(other(who, &id), if is_task { Cause::Continuation } else { Cause::Start });
         }
         let told = |outcome| Some(Ending::new(outcome, Witness::Parent));

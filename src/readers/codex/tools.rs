@@ -2,7 +2,7 @@
 
 use super::children::Children;
 use super::readable;
-use crate::event::{Fact, Spawn, Text, ToolEnd, ToolStart, When, Who};
+use crate::event::{Fact, Spawn, Text, ToolEnd, ToolStart, Who};
 use crate::hash::{Table, fingerprint};
 use crate::readers::Out;
 use crate::scan::Value;
@@ -46,8 +46,7 @@ impl Calls {
         };
         if call.is_some() && self.open.insert(key, flags).is_none() && flags == SCRIPT {
             self.open_scripts += 1;
-            let since = if let When::Stated(time) = out.header.when { time } else { 0 };
-            self.only_script = (self.open_scripts == 1).then_some((key, since));
+            self.only_script = (self.open_scripts == 1).then_some((key, out.time().unwrap_or(0)));
         }
         // The service's own tools have no name: a `web_search_call` is a call of `web_search`.
         let kind = item.get("type").str().unwrap_or_default();

@@ -4,7 +4,7 @@ mod outcome;
 mod runs;
 
 use self::runs::{Run, Runs};
-use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, When, Who, Witness};
+use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, Who};
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
@@ -83,7 +83,13 @@ impl OpenClaw {
             describe(who, requester, profile, out);
         }
         match (stream, data.get("phase").tag()) {
-            (b"lifecycle", b"start") => start(who, run, data, out),
+            (b"lifecycle", b"start") => {
+                let is_new = run.first_start.is_none();
+                start(who, run, data, out);
+                if is_new {
+                    self.runs.take_over(run_id, out.time());
+                }
+            }
             (b"lifecycle", b"end" | b"error") => end(who, run, data, out),
             (b"tool", b"start") => {
                 run.reply.finish(who, event, out);
@@ -176,19 +182,23 @@ fn start(who: Who, run: &mut Run, data: Value, out: &mut Out) {
         true => Cause::Continuation,
         false => Cause::Attempt,
     };
-    out.header.when = data.get("startedAt").time().map_or(out.header.when, When::Stated);
+    out.date(data.get("startedAt"));
     out.start(who, cause);
     out.emit(who, Fact::Resume);
 }
 
 fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
     let result = run.reply.finish(who, data, out);
-    out.header.when = data.get("endedAt").time().map_or(out.header.when, When::Stated);
+    out.date(data.get("endedAt"));
     let (ending, error) = (outcome::ending(data), Text::given(data.get("error")));
-    // OpenClaw holds a bad ending back, and drops it if the run goes on to yield or to succeed.
-    let is_held = run.outcome.replace(ending.outcome).is_some_and(|outcome| outcome != Status::Completed);
+    let earlier = run.outcome.replace(ending.outcome);
+    // Steering a child starts a new run, which the old one's end can trail.
+    if run.replaced_at.is_some() && out.time() >= run.replaced_at {
+        return;
+    }
     if data.get("yielded").is_true() {
-        if is_held {
+        // OpenClaw holds a bad ending back, and drops it if the run goes on to yield.
+        if earlier.is_some_and(|outcome| outcome != Status::Completed) {
             out.start(who, Cause::Start);
         }
         return out.emit(who, Fact::Wait { reason: Reason::Yielded, tool: None });
@@ -196,8 +206,7 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
     if let Some(error) = error.clone() {
         out.say(who, EntryKind::Error, error);
     }
-    let witness = if is_held && ending.outcome == Status::Completed { Witness::Itself } else { ending.witness };
-    out.emit(who, Fact::End(Ending { result, error, witness, ..ending }));
+    out.emit(who, Fact::End(Ending { result, error, ..ending }));
 }
 
 fn tool_start(data: Value) -> Fact {

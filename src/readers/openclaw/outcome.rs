@@ -14,7 +14,8 @@ pub(super) fn ending<'a>(data: Value) -> Ending<'a> {
     let cancelled = aborted || cancelling;
     let failed = data.get("phase").is("error") || matches!(status, b"error" | b"failed") || stop == b"error";
 
-    let ended = |outcome| Ending::new(outcome, Witness::Runtime);
+    // The run speaks for itself, so that of two endings the later one stands.
+    let ended = |outcome| Ending { witness: Witness::Itself, ..Ending::new(outcome, Witness::Runtime) };
     let timeout = Ending { reason: Reason::TimedOut, ..ended(Status::Stopped) };
     ended(match () {
         () if matches!(timeout_phase, b"preflight" | b"provider" | b"tool_execution" | b"post_turn") => return timeout,

@@ -11,6 +11,7 @@ const KEPT: usize = 1_024;
 
 #[derive(Default)]
 pub(super) struct Runs {
+    /// Indexes into `all`: by run id, and by session key for the run that started last.
     index: Table,
     all: Vec<Run>,
     sweep_at: usize,
@@ -27,7 +28,15 @@ pub(super) struct Run {
     pub first_start: Option<u64>,
     /// How its latest attempt ended.
     pub outcome: Option<Status>,
+    /// When the next run of its session started.
+    pub replaced_at: Option<Millis>,
     pub reply: Reply,
+}
+
+impl Run {
+    fn session(&self) -> Option<u64> {
+        self.key.as_ref().map(|key| fingerprint(1, key))
+    }
 }
 
 impl Runs {
@@ -44,12 +53,24 @@ impl Runs {
         &mut self.all[at]
     }
 
+    /// Notes that this run is its session's from now on.
+    pub fn take_over(&mut self, id: &str, time: Option<Millis>) {
+        let Some(&at) = self.index.get(&fingerprint(0, id)) else { return };
+        let session = self.all[at as usize].session();
+        if let Some(earlier) = session.and_then(|session| self.index.insert(session, at)).filter(|&run| run != at) {
+            self.all[earlier as usize].replaced_at = time;
+        }
+    }
+
     fn sweep(&mut self) {
         let recent = self.all.len().saturating_sub(KEPT);
         self.index.clear();
         for (at, run) in std::mem::take(&mut self.all).into_iter().enumerate() {
-            if at >= recent || run.outcome.is_none() {
-                self.index.insert(run.id, self.all.len() as u32);
+            if at >= recent || (run.outcome.is_none() && run.replaced_at.is_none()) {
+                let session = run.session().filter(|_| run.first_start.is_some() && run.replaced_at.is_none());
+                for key in [run.id, session.unwrap_or(run.id)] {
+                    self.index.insert(key, self.all.len() as u32);
+                }
                 self.all.push(run);
             }
         }
