@@ -282,6 +282,10 @@ impl<'a> WorkflowId<'a> {
     pub fn run(run: &'a str) -> Self {
         Self { run: Some(run), task: None }
     }
+
+    pub fn is_empty(self) -> bool {
+        self.run.is_none() && self.task.is_none()
+    }
 }
 
 #[derive(Default)]

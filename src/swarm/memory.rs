@@ -1,0 +1,51 @@
+//! Keeps a model within its memory limit, by an estimate that grows with each thing it stores.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The models of one wasm instance share its 4 GB, and running out would take them all down.
+const ALL_MODELS_LIMIT: usize = if cfg!(target_arch = "wasm32") { 5 << 29 } else { usize::MAX };
+static ALL_MODELS: AtomicUsize = AtomicUsize::new(0);
+
+/// The model is full. It refused the rest of the input, and can still be read, pruned and advanced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryLimit;
+
+impl MemoryLimit {
+    pub(super) const MESSAGE: &str = "the model has reached its memory limit and refuses further input; \
+        prune an owner, load less, lower historyLimit or raise maxMemoryBytes";
+}
+
+impl std::fmt::Display for MemoryLimit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(Self::MESSAGE)
+    }
+}
+
+impl std::error::Error for MemoryLimit {}
+
+#[derive(Default)]
+pub(super) struct Account {
+    used: usize,
+}
+
+impl Account {
+    /// Notes that something which took `before` bytes now takes `after`.
+    pub fn change(&mut self, before: usize, after: usize) {
+        if before != after {
+            let used = self.used.saturating_add(after).saturating_sub(before);
+            ALL_MODELS.fetch_add(used.wrapping_sub(self.used), Relaxed);
+            self.used = used;
+        }
+    }
+
+    pub fn is_full(&self, limit: usize) -> bool {
+        self.used >= limit || ALL_MODELS.load(Relaxed) >= ALL_MODELS_LIMIT
+    }
+}
+
+impl Drop for Account {
+    fn drop(&mut self) {
+        self.change(self.used, 0);
+    }
+}

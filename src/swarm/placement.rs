@@ -1,0 +1,190 @@
+//! Finds the session and the agent that an event is about, and makes them if they are new.
+
+use super::Swarm;
+use super::context::SessionKey;
+use super::evidence::Evidence;
+use super::session::{MAIN, Session};
+use crate::event::{Actor, Fact, Profile, Who};
+use crate::hash::fingerprint;
+use crate::view::Millis;
+
+/// What a directory entry is looked up by.
+#[derive(Clone, Copy)]
+pub(super) enum By {
+    SessionId,
+    /// An agent's id in the model.
+    Id,
+    /// A subagent's id from its producer.
+    Key,
+}
+
+#[derive(Default)]
+pub(super) struct Directory {
+    pub places: rustc_hash::FxHashMap<u64, (SessionKey, u32)>,
+    /// The session of the last event, which is nearly always that of the next.
+    latest: SessionKey,
+}
+
+impl Directory {
+    pub fn get(&self, by: By, name: &str) -> Option<(SessionKey, usize)> {
+        self.places.get(&fingerprint(by as u64, name)).map(|&(session, agent)| (session, agent as usize))
+    }
+
+    fn set(&mut self, by: By, name: &str, session: SessionKey, agent: usize) {
+        self.places.insert(fingerprint(by as u64, name), (session, agent as u32));
+    }
+}
+
+impl Swarm {
+    pub(super) fn session_named(&mut self, id: &str, unplaced: bool) -> SessionKey {
+        if self.sessions.get(self.directory.latest).is_some_and(|session| session.id == id) {
+            return self.directory.latest;
+        }
+        let key = self.directory.get(By::SessionId, id).map(|(key, _)| key).unwrap_or_else(|| {
+            let key = self.sessions.insert_with_key(|key| Session::new(key, id, unplaced));
+            self.directory.set(By::SessionId, id, key, MAIN);
+            self.directory.set(By::Id, &self.sessions[key].agents[MAIN].id, key, MAIN);
+            self.memory.change(0, self.sessions[key].bytes);
+            self.apply_early_states(key);
+            key
+        });
+        self.directory.latest = key;
+        key
+    }
+
+    /// The session that a subagent is known to be in.
+    fn placed(&self, actor: Actor) -> Option<SessionKey> {
+        let (Actor::Id(key) | Actor::Global(key)) = actor else { return None };
+        self.directory.get(By::Key, key).map(|(session, _)| session).filter(|&session| !self.sessions[session].unplaced)
+    }
+
+    pub(super) fn session_of(&mut self, who: Who, fact: &Fact, owner: Option<&str>) -> SessionKey {
+        let is_global = matches!(who.agent, Actor::Global(_));
+        if let Some(id) = who.session.filter(|_| !is_global) {
+            return self.session_named(id, false);
+        }
+        let relative = match *fact {
+            Fact::Describe(Profile { parent, .. }) => parent,
+            Fact::SameAs(other) => Some(Actor::Global(other)),
+            _ => None,
+        };
+        let known = self.placed(who.agent).or_else(|| self.placed(relative?));
+        known.unwrap_or_else(|| match (who.session, owner) {
+            (Some(id), _) => self.session_named(id, false),
+            (None, None) => self.session_named("(unplaced)", true),
+            (None, Some(owner)) => self.session_named(&format!("(unplaced in {owner})"), true),
+        })
+    }
+
+    pub(super) fn agent_for(&mut self, key: SessionKey, actor: Actor, fact: &Fact, evidence: &Evidence) -> usize {
+        let agent = match actor {
+            Actor::Main => return MAIN,
+            Actor::Id(id) => self.subagent(key, id, false),
+            Actor::Global(id) => self.subagent(key, id, true),
+            Actor::OfCall(call) => self.sessions[key].claimant(call).unwrap_or_else(|| {
+                let agent = self.subagent(key, call, false);
+                let (session, profile) = (&mut self.sessions[key], Profile { call: Some(call), ..Profile::default() });
+                session.agents[agent].stands_in = true;
+                session.apply(agent, Fact::Describe(profile), evidence, &mut self.cx);
+                agent
+            }),
+            Actor::Named(name) => self.namesake(key, name, fact, evidence),
+        };
+        match *fact {
+            Fact::SameAs(other) => {
+                let other = self.subagent(key, other, true);
+                self.merge(key, other, agent)
+            }
+            Fact::Describe(Profile { parent, call, .. }) => {
+                if let Some(parent @ (Actor::Id(id) | Actor::Global(id))) = parent {
+                    let parent = self.subagent(key, id, matches!(parent, Actor::Global(_)));
+                    self.sessions[key].name_parent(agent, parent, evidence, self.cx.now);
+                }
+                let session = &self.sessions[key];
+                let stand_in = call.and_then(|call| session.claimant(call)).filter(|&other| session.agents[other].stands_in);
+                stand_in.map_or(agent, |stand_in| self.merge(key, stand_in, agent))
+            }
+            _ => agent,
+        }
+    }
+
+    /// Finds or makes a subagent. One that was kept aside until its session was known moves in, with its descendants.
+    pub(super) fn subagent(&mut self, key: SessionKey, id: &str, global: bool) -> usize {
+        if let Some(agent) = self.sessions[key].find(id) {
+            return agent;
+        }
+        let (agent, mut arrivals) = self.admit(key, id, global);
+        while let Some((id, global)) = arrivals.pop() {
+            if self.sessions[key].find(&id).is_none() {
+                arrivals.append(&mut self.admit(key, &id, global).1);
+            }
+        }
+        agent
+    }
+
+    /// Also gives the children that it had while it was kept aside.
+    fn admit(&mut self, key: SessionKey, id: &str, global: bool) -> (usize, Vec<(String, bool)>) {
+        let agent = self.sessions[key].add_agent(id, global);
+        let aside = self.directory.get(By::Key, id).filter(|&(session, _)| self.sessions[session].unplaced && session != key);
+        self.directory.set(By::Key, id, key, agent);
+        self.directory.set(By::Id, &self.sessions[key].agents[agent].id, key, agent);
+        let Some((from, old)) = aside else { return (agent, Vec::new()) };
+        let agents = &self.sessions[from].agents;
+        let children = agents[old].named_by.iter().map(|&child| (agents[child].key.clone(), agents[child].global)).collect();
+        self.relocate((from, old), (key, agent), Millis::MAX);
+        (agent, children)
+    }
+
+    /// Makes one agent of two. The earlier one keeps its id in the model if it is the only one that was shown.
+    fn merge(&mut self, key: SessionKey, earlier: usize, later: usize) -> usize {
+        let agents = &self.sessions[key].agents;
+        if earlier == later {
+            return later;
+        }
+        let (from, to) = if agents[earlier].exists && !agents[later].exists { (later, earlier) } else { (earlier, later) };
+        let names = [agents[earlier].key.clone(), agents[later].key.clone()];
+        self.relocate((key, from), (key, to), Millis::MAX);
+        for name in &names {
+            self.sessions[key].alias(name, to);
+            self.directory.set(By::Key, name, key, to);
+        }
+        let ([_, name], state) = (names, &mut self.sessions[key].agents[to]);
+        (state.key, state.stands_in) = (name, false);
+        to
+    }
+
+    /// Moves a main agent's evidence up to a time, or all of a subagent's.
+    pub(super) fn relocate(&mut self, from: (SessionKey, usize), to: (SessionKey, usize), until: Millis) {
+        let holds = self.stir(from.0).agents[from.1].holds.clone();
+        let parcel = self.sessions[from.0].take_evidence(from.1, until, &self.cx);
+        self.stir(to.0);
+        self.sessions[to.0].put_evidence(to.1, parcel, &mut self.cx);
+        holds.into_iter().for_each(|hold| self.add_to_hold(hold, to.0, to.1));
+        for owner in self.sessions[from.0].owners.clone() {
+            self.tie(to.0, Some(&owner));
+        }
+    }
+
+    fn namesake(&mut self, key: SessionKey, name: &str, fact: &Fact, evidence: &Evidence) -> usize {
+        let (session, is_end) = (&mut self.sessions[key], matches!(fact, Fact::End(_)));
+        // The events of one record are about one agent, whichever of them comes first.
+        if let Some(agent) = session.namesake_of_record(evidence.identity()) {
+            return agent;
+        }
+        let started = match fact {
+            Fact::End(ending) => evidence.origin.stamp.at().zip(ending.duration).map(|(end, ran)| end.saturating_sub(ran)),
+            _ => None,
+        };
+        let is_start = matches!(fact, Fact::Start { .. });
+        let agent = (!is_start).then(|| session.likeliest_namesake(name, started, is_end)).flatten().unwrap_or_else(|| {
+            let id = self.sessions[key].next_namesake(name);
+            let agent = self.subagent(key, &id, false);
+            if !is_end {
+                self.sessions[key].open_namesake(name, agent);
+            }
+            agent
+        });
+        self.sessions[key].note_namesake_of_record(evidence.identity(), agent);
+        agent
+    }
+}

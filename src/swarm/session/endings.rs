@@ -1,0 +1,107 @@
+//! Collects an agent's starts and ends.
+
+use super::apply::Sign;
+use super::{MAIN, Session};
+use crate::event::{Cause, Ending, Text, Witness};
+use crate::hash::{fingerprint, mix};
+use crate::swarm::context::Context;
+use crate::swarm::evidence::{Evidence, Origin};
+use crate::swarm::spans::{End, Mark, MarkKind};
+use crate::swarm::stamp::Stamp;
+use crate::swarm::status::Verdict;
+use crate::view::{AgentResult, DiagnosticCode};
+use std::sync::Arc;
+
+pub(super) const MAX_ERROR_BYTES: usize = 2_000;
+/// How many ends of its latest turn a main agent keeps, and how many marks are searched for a result to share.
+const RECENT_MARKS: usize = 8;
+
+impl Session {
+    fn is_new_mark(&mut self, agent: usize, kind: u64, evidence: &Evidence) -> bool {
+        let of_agent = fingerprint(evidence.identity(), &self.agents[agent].key);
+        self.is_new(mix(of_agent, kind << 8 | evidence.origin.channel as u64))
+    }
+
+    pub(super) fn add_start(&mut self, agent: usize, cause: Cause, call: Option<&str>, evidence: &Evidence) -> bool {
+        if !self.is_new_mark(agent, 0, evidence) {
+            return false;
+        }
+        let state = &mut self.agents[agent];
+        evidence.origin.stamp.keep_latest(&mut state.clock.resumed);
+        if agent != MAIN {
+            let call = call.map(|call| fingerprint(0, call));
+            state.spans.marks.push(Mark { origin: evidence.origin.clone(), call, kind: MarkKind::Start(cause) });
+            self.bytes += 2 * size_of::<Mark>();
+        }
+        true
+    }
+
+    pub(super) fn add_end(&mut self, agent: usize, ending: Ending, evidence: &Evidence, cx: &mut Context) -> bool {
+        let (origin, stamp) = (&evidence.origin, evidence.origin.stamp);
+        let is_guess = ending.witness == Witness::Guess;
+        let is_outdated = |known: &Mark| known.origin.stamp.is_after(stamp);
+        if (is_guess && self.agents[agent].spans.maybe_last.as_ref().is_some_and(is_outdated))
+            || !self.is_new_mark(agent, 1 + ending.outcome as u64 + 16 * ending.reason as u64, evidence)
+        {
+            return false;
+        }
+        let end = End {
+            verdict: Verdict {
+                status: ending.outcome,
+                reason: ending.reason,
+                inferred: ending.witness <= Witness::Metadata,
+            },
+            witness: ending.witness,
+            timeless: evidence.timeless,
+            result: ending.result.as_ref().and_then(|text| self.keep_result(agent, text, evidence, cx)),
+            error: ending.error.as_ref().map(|text| text.take(MAX_ERROR_BYTES).text).filter(|text| !text.is_empty()),
+            part: ending.result.or(ending.error).map_or(1, |text| text.part()),
+        };
+        let size = end.result.as_ref().map_or(0, |result| result.text.len()) + end.error.as_ref().map_or(0, String::len);
+        let mark = Mark { origin: origin.clone(), call: ending.call.map(|call| fingerprint(0, call)), kind: MarkKind::End(end) };
+        let state = &mut self.agents[agent];
+        if is_guess {
+            state.spans.maybe_last = Some(mark);
+            return true;
+        }
+        if stamp.live {
+            state.clock.end_heard = Some(cx.now);
+        }
+        let marks = &mut state.spans.marks;
+        if agent == MAIN {
+            stamp.keep_latest(&mut state.clock.turn_end);
+            marks.insert(marks.partition_point(|known| known.origin.stamp.key() <= stamp.key()), mark);
+            marks.drain(..marks.len().saturating_sub(RECENT_MARKS));
+            return true;
+        }
+        marks.push(mark);
+        self.bytes += 2 * size_of::<Mark>() + size;
+        if let (Some(duration), Some(end), None) = (ending.duration, stamp.firm(), &state.clock.first) {
+            let stamp = Stamp { time: end - duration.clamp(0, end.max(0)), ..stamp };
+            self.touch(agent, Sign::Life, &Origin { stamp, ..origin.clone() }, None, true);
+        }
+        true
+    }
+
+    /// Several witnesses usually give the same result, and share one copy of it.
+    fn keep_result(&self, agent: usize, text: &Text, evidence: &Evidence, cx: &mut Context) -> Option<Arc<AgentResult>> {
+        const ELLIPSIS: char = '…';
+        let limit = cx.options.max_result_bytes;
+        let mut clip = text.take(limit);
+        if clip.cut {
+            clip.text = crate::scan::Clip::of(&clip.text, limit.saturating_sub(ELLIPSIS.len_utf8())).text;
+            clip.text.push(ELLIPSIS);
+        }
+        clip.text.shrink_to_fit();
+        let result = AgentResult { structured: text.is_structured() && !clip.cut, truncated: clip.cut, text: clip.text };
+        let recent = self.agents[agent].spans.marks.iter().rev().take(RECENT_MARKS);
+        if let Some(same) = recent.filter_map(|mark| mark.end()?.result.as_ref()).find(|known| ***known == result) {
+            return Some(same.clone());
+        }
+        if result.truncated {
+            let message = format!("a result is longer than {limit} bytes, and only its start is kept");
+            cx.diagnostics.add(DiagnosticCode::ResultCut, &evidence.origin.place.source, evidence.line, &message, 1);
+        }
+        (!result.text.is_empty()).then(|| Arc::new(result))
+    }
+}
