@@ -14,5 +14,4 @@ mod text;
 pub(crate) use cursor::{Flaw, Value, fields, with_json};
 pub(crate) use encoding::Decoder;
 pub(crate) use framer::{Framer, Loss, Position, Records};
-pub(crate) use number::{MAX_TIME, epoch_millis};
-pub(crate) use text::{Clip, PREVIEW_CHARS};
+pub(crate) use text::Clip;

@@ -129,7 +129,7 @@ impl Swarm {
         self.holds.free.push(id);
         for (key, agent) in hold.agents {
             if self.sessions.contains_key(key) {
-                self.stir(key).release(agent, id);
+                self.stir(key).let_go(agent, id);
             }
         }
         for key in hold.sessions {

@@ -174,7 +174,7 @@ impl Session {
     }
 
     /// Lets go of an agent that a source or a replay held.
-    pub fn release(&mut self, agent: usize, hold: u32) {
+    pub fn let_go(&mut self, agent: usize, hold: u32) {
         self.agents[agent].holds.retain(|&held| held != hold);
         self.revision += u64::from(self.agents[agent].exists);
         self.stir_agent(agent);

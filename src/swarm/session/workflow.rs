@@ -97,13 +97,12 @@ impl Workflow {
     }
 
     fn end(&mut self, status: Status, stamp: Stamp) -> bool {
-        // Of several reports of one end, the first has the best time.
-        let stands = self.ending().is_some_and(|(known, at)| {
-            let is_earlier = at.is_after(stamp) && self.launched.is_none_or(|launched| !launched.is_after(stamp));
-            if known == status { !is_earlier && stamp.grade <= at.grade.max(Grade::Fallback) } else { at.is_after(stamp) }
+        // Of several reports of one end, the first that is dated has the best time.
+        let news = self.ending().is_none_or(|(known, at)| {
+            let is_better_timed = stamp.firm().is_some() && (at.firm().is_none() || stamp.time < at.time);
+            let is_of_this_launch = !self.launched.is_some_and(|launched| launched.is_after(stamp));
+            if known == status { is_better_timed && is_of_this_launch } else { !at.is_after(stamp) }
         });
-        let is_repeat = self.ending().is_some_and(|(known, at)| known == status && at.firm().is_some() && !at.is_after(stamp));
-        let news = !stands && !is_repeat;
         if news {
             self.ending = Some((status, stamp));
         }

@@ -1,0 +1,102 @@
+// Checks what callers pass, so that a mistake gets an error that names it.
+import { format_names } from "../generated/swarmlens.js";
+import type { IngestOptions, PageOptions, Price, SwarmOptions } from "./api.js";
+import { type ErrorCode, SwarmError } from "./errors.js";
+
+interface Kind {
+  wanted: string;
+  test: (value: unknown) => boolean;
+}
+
+const isAmount = (value: unknown): value is number => typeof value === "number" && value >= 0;
+const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+
+const amount: Kind = { wanted: "a number that is not negative", test: isAmount };
+const positive: Kind = { wanted: "a number that is at least 1", test: (value) => isAmount(value) && value >= 1 };
+const number: Kind = { wanted: "a number", test: (value) => typeof value === "number" && !Number.isNaN(value) };
+const time: Kind = { wanted: "epoch milliseconds", test: (value) => isAmount(value) && value <= 8.64e15 };
+const index: Kind = { wanted: "a byte offset", test: (value) => isAmount(value) && Number.isSafeInteger(value) };
+const text: Kind = { wanted: "a string", test: (value) => typeof value === "string" };
+const flag: Kind = { wanted: "true or false", test: (value) => typeof value === "boolean" };
+const callback: Kind = { wanted: "a function", test: (value) => typeof value === "function" };
+const words: Kind = { wanted: "an array of strings", test: (value) => Array.isArray(value) && value.every(text.test) };
+const list: Kind = { wanted: "an array", test: Array.isArray };
+const object: Kind = { wanted: "an object", test: isObject };
+const cursor: Kind = {
+  wanted: "the `next` of an earlier page",
+  test: (value) => value === null || (typeof value === "string" && /^\d+$/.test(value)),
+};
+
+export const KINDS = { amount, positive, number, time, text, callback, words, list, object, cursor };
+
+export function check(value: unknown, kind: Kind, name: string, code: ErrorCode = "invalid-argument"): void {
+  if (kind.test(value)) return;
+  const given = typeof value === "string" ? JSON.stringify(value) : isObject(value) ? "an object" : String(value);
+  throw new SwarmError(code, `${name} must be ${kind.wanted}, not ${given}.`);
+}
+
+/** Checks those of the options that are given. */
+export function checkOptions(options: unknown, kinds: Readonly<Record<string, Kind>>): void {
+  check(options, object, "The options", "invalid-option");
+  for (const name in kinds) {
+    const value = (options as Record<string, unknown>)[name];
+    if (value !== undefined) check(value, kinds[name] as Kind, `The option ${name}`, "invalid-option");
+  }
+}
+
+export function isPrice(value: unknown): value is Price {
+  if (!isObject(value)) return false;
+  const { input, output, cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0 } = value as Partial<Price>;
+  return [input, output, cacheRead, cacheWrite, cacheWrite1h].every((rate) => isAmount(rate) && Number.isFinite(rate));
+}
+
+const SWARM_OPTIONS: Record<keyof SwarmOptions, Kind> = {
+  now: callback,
+  settleMs: amount,
+  errorHoldMs: amount,
+  quietMs: amount,
+  stallMs: amount,
+  abandonMs: amount,
+  flushMs: amount,
+  nameGraceMs: amount,
+  historyLimit: positive,
+  maxResultBytes: positive,
+  maxRecordBytes: positive,
+  maxMemoryBytes: positive,
+  pricing: {
+    wanted: "a function, or prices by model such as { model: { input: 3, output: 15 } }",
+    test: (value) => callback.test(value) || (isObject(value) && Object.values(value).every(isPrice)),
+  },
+  namer: callback,
+  validate: callback,
+  readSource: callback,
+  onError: callback,
+};
+
+export function checkSwarmOptions(options: SwarmOptions): void {
+  checkOptions(options, SWARM_OPTIONS);
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(SWARM_OPTIONS, name));
+  if (unknown !== undefined) {
+    const known = Object.keys(SWARM_OPTIONS).join(", ");
+    throw new SwarmError("invalid-option", `There is no option ${unknown}. The options are: ${known}.`);
+  }
+}
+
+const INGEST_OPTIONS = { source: text, owner: text, at: time, live: flag, offset: index };
+let formats: string[] | undefined;
+
+export function checkIngestOptions(options: IngestOptions): void {
+  checkOptions(options, INGEST_OPTIONS);
+  if (options.format !== undefined && !(formats ??= format_names()).includes(options.format)) {
+    const remedy = `Leave it out to have it detected, or use one of: ${formats.join(", ")}.`;
+    throw new SwarmError("unknown-format", `There is no format ${JSON.stringify(options.format)}. ${remedy}`);
+  }
+}
+
+const PAGE_OPTIONS = { limit: positive, cursor, reverse: flag };
+
+/** The arguments that the binding takes for a page. */
+export function pageArguments(options: PageOptions): [limit: number, cursor: string | undefined, reverse: boolean] {
+  checkOptions(options, PAGE_OPTIONS);
+  return [options.limit ?? 200, options.cursor ?? undefined, options.reverse ?? false];
+}

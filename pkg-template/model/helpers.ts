@@ -1,0 +1,79 @@
+// Functions that need no model.
+import { Core, filter_context, validate_result } from "../generated/swarmlens.js";
+import type { ContextRequest, FilteredContext, Input, Json, Verdict } from "./api.js";
+import { KINDS, check, checkOptions } from "./checks.js";
+import { requireEngine } from "./engine.js";
+import { SwarmError, messageOf } from "./errors.js";
+import { DEFAULT_SOURCE } from "./feeder.js";
+import { InputEncoder } from "./input.js";
+import type { Segment, Span } from "./rows.js";
+import { deepFreeze } from "./store.js";
+
+/** Reads the records as they stand, at a time when none of them is old, so that an open span is still in progress. */
+function readAll<T>(caller: string, records: Input, answer: (core: Core) => string): T[] {
+  requireEngine(caller);
+  const bytes = new InputEncoder().encode(records, DEFAULT_SOURCE);
+  const core = new Core({ historyLimit: 2 ** 31 - 1 });
+  try {
+    const none = undefined;
+    if (!core.ingest(bytes, DEFAULT_SOURCE, false, none, none, none, none, none, false, 0)) {
+      throw new SwarmError("memory-limit", `${caller}() was given more than fits in memory. Use a swarm's pages.`);
+    }
+    core.end(DEFAULT_SOURCE, 0);
+    return JSON.parse(answer(core)) as T[];
+  } finally {
+    core.free();
+  }
+}
+
+/** The spans of every subagent in the records, in time order. */
+export function extractSubagentSpans(records: Input): Span[] {
+  return readAll("extractSubagentSpans", records, (core) => core.all_spans());
+}
+
+/** The segments of the records, in time order. */
+export function buildSegments(records: Input): Segment[] {
+  return readAll("buildSegments", records, (core) => core.all_segments());
+}
+
+export interface ParentContext<HistoryItem = Json> {
+  summary?: string;
+  facts?: readonly string[];
+  history?: readonly HistoryItem[];
+}
+
+/** A frozen copy of what a child may see: the facts that hold any keyword, and the last three history items. */
+export function filterContext<HistoryItem = Json>(
+  parent: ParentContext<HistoryItem>,
+  request: ContextRequest,
+): FilteredContext<HistoryItem> {
+  requireEngine("filterContext");
+  checkOptions(parent, { summary: KINDS.text, facts: KINDS.words, history: KINDS.list });
+  checkOptions(request, { keywords: KINDS.words });
+  check(request.task, KINDS.text, "The task");
+  const { summary = "", facts = [], history = [] } = parent;
+  const json = filter_context(summary, [...facts], history.length, request.task, [...(request.keywords ?? [])]);
+  const filtered = JSON.parse(json) as FilteredContext<number>;
+  const recentHistory = structuredClone(filtered.recentHistory.map((position) => history[position] as HistoryItem));
+  return deepFreeze({ ...filtered, recentHistory });
+}
+
+export interface ResultRules {
+  /** Default: discover, define, design and deliver. */
+  requiredPhases?: readonly string[];
+  /** For a result with `isDecomposed`. Default: discover and define. */
+  decomposedPhases?: readonly string[];
+}
+
+/** Accepts a result that has `success: true` and each required phase among the keys of `phaseResults`. Never throws. */
+export function validateResult(result: unknown, rules: ResultRules = {}): Verdict {
+  try {
+    requireEngine("validateResult");
+    checkOptions(rules, { requiredPhases: KINDS.words, decomposedPhases: KINDS.words });
+    const [required, decomposed] = [rules.requiredPhases?.slice(), rules.decomposedPhases?.slice()];
+    const error = validate_result(JSON.stringify(result) ?? "null", required, decomposed);
+    return error === undefined ? { ok: true } : { ok: false, error };
+  } catch (error) {
+    return { ok: false, error: messageOf(error) };
+  }
+}

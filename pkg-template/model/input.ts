@@ -1,0 +1,56 @@
+// Turns whatever `ingest` is given into bytes.
+import type { Input } from "./api.js";
+import { SwarmError, messageOf } from "./errors.js";
+
+/** Large input crosses into the wasm in pieces of about this size, so that it is never held there whole. */
+const SLICE_BYTES = 256 * 1024;
+const NEWLINE = 10;
+const encoder = new TextEncoder();
+
+function lineOf(record: unknown): string {
+  if (typeof record === "string") return `${record}\n`;
+  try {
+    return `${JSON.stringify(record) ?? "null"}\n`;
+  } catch (cause) {
+    throw new SwarmError("invalid-argument", `A record must be plain JSON data: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export class InputEncoder {
+  /** By source: the first half of a character whose second is still to come. */
+  readonly #halves = new Map<string, string>();
+
+  encode(input: Input, source: string): Uint8Array {
+    if (typeof input === "string") return this.#encodeText(input, source);
+    if (input instanceof Uint8Array) return input;
+    if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+    // By its tag, since it can come from another realm, such as a frame or a test's sandbox.
+    const tag = Object.prototype.toString.call(input).slice(8, -1);
+    if (tag.endsWith("ArrayBuffer")) return new Uint8Array(input as ArrayBuffer);
+    if (tag === "Array") return encoder.encode((input as unknown[]).map(lineOf).join(""));
+    if (tag === "Object") return encoder.encode(lineOf(input));
+    const remedy = "It takes a string, bytes, a record or an array of records; load() takes files and streams.";
+    throw new SwarmError("invalid-argument", `ingest() cannot read a value of type ${tag}. ${remedy}`);
+  }
+
+  #encodeText(input: string, source: string): Uint8Array {
+    const text = (this.#halves.get(source) ?? "") + input;
+    const last = text.charCodeAt(text.length - 1);
+    const isCut = last >= 0xd800 && last < 0xdc00;
+    if (isCut) this.#halves.set(source, text.slice(-1));
+    else this.forget(source);
+    return encoder.encode(isCut ? text.slice(0, -1) : text);
+  }
+
+  forget(source: string): void {
+    this.#halves.delete(source);
+  }
+}
+
+/** Where the slice that begins at `start` ends: after a line if one ends near, which spares the wasm a copy. */
+export function sliceEnd(bytes: Uint8Array, start: number): number {
+  const limit = start + SLICE_BYTES;
+  if (limit >= bytes.length) return bytes.length;
+  const newline = bytes.subarray(start, limit).lastIndexOf(NEWLINE);
+  return newline < 0 ? limit : start + newline + 1;
+}

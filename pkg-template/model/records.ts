@@ -1,0 +1,70 @@
+// Reads an entry's record back from where it came from.
+import { entry_text } from "../generated/swarmlens.js";
+import type { RecordPlace, SwarmOptions } from "./api.js";
+import type { Entry } from "./rows.js";
+import type { Runtime } from "./runtime.js";
+
+/** The `part` of an entry whose text is in no one place of its record. */
+const NO_PART = 0;
+
+/** A record begins with `{`, so its first two bytes tell its encoding. */
+function decode(bytes: Uint8Array): string {
+  return new TextDecoder(bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8").decode(bytes);
+}
+
+export class Records {
+  readonly #runtime: Runtime;
+  readonly #readSource: SwarmOptions["readSource"];
+  readonly #files = new Map<string, { blob: Blob; owners: Set<string | undefined> }>();
+
+  constructor(runtime: Runtime, { readSource }: SwarmOptions) {
+    this.#runtime = runtime;
+    this.#readSource = readSource;
+  }
+
+  keep(source: string, blob: Blob, owner: string | undefined): void {
+    this.#files.set(source, { blob, owners: new Set(this.#files.get(source)?.owners).add(owner) });
+  }
+
+  prune(owner: string): void {
+    for (const [source, { owners }] of this.#files) {
+      if (owners.delete(owner) && owners.size === 0) this.#files.delete(source);
+    }
+  }
+
+  clear(): void {
+    this.#files.clear();
+  }
+
+  async read({ source, offset, length }: RecordPlace): Promise<string | null> {
+    const found = (await this.#fromFile({ source, offset, length })) ?? (await this.#fromHost({ source, offset, length }));
+    const record = typeof found === "string" ? found : found && decode(found);
+    // Anything but a whole record means that the source has changed.
+    return record?.startsWith("{") && entry_text(record, NO_PART) !== undefined ? record : null;
+  }
+
+  async readText(entry: Entry): Promise<string | null> {
+    const record = await this.read(entry);
+    if (record === null) return null;
+    if (entry.part === NO_PART) return entry.truncated ? null : entry.preview;
+    return entry_text(record, entry.part) ?? null;
+  }
+
+  /** A file that was changed or deleted since it was picked can no longer be read. */
+  async #fromFile({ source, offset, length }: RecordPlace): Promise<Uint8Array | undefined> {
+    const slice = this.#files.get(source)?.blob.slice(offset, offset + length);
+    return slice?.arrayBuffer().then(
+      (buffer) => new Uint8Array(buffer),
+      () => undefined,
+    );
+  }
+
+  async #fromHost(place: RecordPlace): Promise<Uint8Array | string | null | undefined> {
+    try {
+      return await this.#readSource?.(place);
+    } catch (error) {
+      this.#runtime.reportError(error, "The option readSource");
+      return null;
+    }
+  }
+}

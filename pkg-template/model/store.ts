@@ -1,0 +1,88 @@
+// The snapshot: immutable, and brought up to date by patches that leave every other row as it is.
+import type { Agent, Changes, Dispatch, Patch, Session, Snapshot } from "./rows.js";
+
+interface Row {
+  id: string;
+  startedAt: number | null;
+}
+
+/** Beyond this many rows out of place, one sort is cheaper than a search and a shift for each. */
+const FEW = 16;
+
+export function deepFreeze<T>(value: T): T {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value) || Object.isFrozen(value)) return value;
+  Object.freeze(value);
+  for (const key in value) deepFreeze(value[key]);
+  return value;
+}
+
+function compare(a: Row, b: Row): number {
+  const [first, second] = [a.startedAt ?? Infinity, b.startedAt ?? Infinity];
+  if (first !== second) return first < second ? -1 : 1;
+  return a.id < b.id ? -1 : a.id > b.id ? 1 : 0;
+}
+
+class Table<T extends Row> {
+  readonly byId = new Map<string, T>();
+  /** Its own copy, since a frozen array is slow to search and to copy. */
+  #sorted: T[] = [];
+  rows: T[] = deepFreeze([]);
+
+  apply({ changed, removed }: Changes<T>): void {
+    if (changed.length + removed.length === 0) return;
+    const leaving = new Set<T>();
+    const arriving: T[] = [];
+    for (const id of removed) {
+      const old = this.byId.get(id);
+      if (old) leaving.add(old);
+      this.byId.delete(id);
+    }
+    for (const row of changed) {
+      const old = this.byId.get(row.id);
+      this.byId.set(row.id, deepFreeze(row));
+      if (old?.startedAt === row.startedAt) {
+        this.#sorted[this.#position(row)] = row;
+      } else {
+        if (old) leaving.add(old);
+        arriving.push(row);
+      }
+    }
+    if (leaving.size > 0) this.#sorted = this.#sorted.filter((row) => !leaving.has(row));
+    if (arriving.length > FEW) this.#sorted = this.#sorted.concat(arriving).toSorted(compare);
+    else for (const row of arriving) this.#sorted.splice(this.#position(row), 0, row);
+    this.rows = Object.freeze(this.#sorted.slice()) as T[];
+  }
+
+  #position(row: T): number {
+    let [low, high] = [0, this.#sorted.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (compare(this.#sorted[middle] as T, row) < 0) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+export class Store {
+  readonly #sessions = new Table<Session>();
+  readonly #agents = new Table<Agent>();
+  readonly #dispatches = new Table<Dispatch>();
+  snapshot: Snapshot = deepFreeze({ sessions: [], agents: [], dispatches: [], diagnostics: [] });
+
+  apply(patch: Patch): void {
+    this.#sessions.apply(patch.sessions);
+    this.#agents.apply(patch.agents);
+    this.#dispatches.apply(patch.dispatches);
+    this.snapshot = Object.freeze({
+      sessions: this.#sessions.rows,
+      agents: this.#agents.rows,
+      dispatches: this.#dispatches.rows,
+      diagnostics: deepFreeze(patch.diagnostics) ?? this.snapshot.diagnostics,
+    });
+  }
+
+  agent(id: string): Agent | undefined {
+    return this.#agents.byId.get(id);
+  }
+}
