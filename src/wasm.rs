@@ -79,7 +79,15 @@ impl Core {
         self.0.has_new_models().then(|| self.0.take_new_models())
     }
 
-    pub fn set_price(&mut self, model: &str, input: f64, output: f64, read: Option<f64>, write: Option<f64>, long: Option<f64>) {
+    pub fn set_price(
+        &mut self,
+        model: &str,
+        input: f64,
+        output: f64,
+        read: Option<f64>,
+        write: Option<f64>,
+        long: Option<f64>,
+    ) {
         self.0.set_price(model, Price { input, output, cache_read: read, cache_write: write, cache_write_1h: long });
     }
 
@@ -96,7 +104,8 @@ impl Core {
     }
 
     pub fn set_parent_state(&mut self, session_id: &str, active: Option<bool>, now: f64) {
-        let state = active.map_or(ParentState::Unknown, |active| if active { ParentState::Active } else { ParentState::Idle });
+        let state =
+            active.map_or(ParentState::Unknown, |active| if active { ParentState::Active } else { ParentState::Idle });
         self.0.set_parent_state(session_id, state, now as Millis);
     }
 
@@ -141,7 +150,14 @@ impl Core {
         self.0.history(id, paging(limit, &cursor, reverse)).map(|page| json(&page))
     }
 
-    pub fn segments(&mut self, id: &str, limit: f64, cursor: Option<String>, reverse: bool, items: f64) -> Option<String> {
+    pub fn segments(
+        &mut self,
+        id: &str,
+        limit: f64,
+        cursor: Option<String>,
+        reverse: bool,
+        items: f64,
+    ) -> Option<String> {
         self.0.segments(id, paging(limit, &cursor, reverse), items as usize).map(|page| json(&page))
     }
 
@@ -186,7 +202,13 @@ pub fn entry_text(record: &str, part: u32) -> Option<String> {
 
 /// The history is given and answered by position, so that its items need not cross the boundary.
 #[wasm_bindgen]
-pub fn filter_context(summary: &str, facts: Vec<String>, history_len: u32, task: &str, keywords: Vec<String>) -> String {
+pub fn filter_context(
+    summary: &str,
+    facts: Vec<String>,
+    history_len: u32,
+    task: &str,
+    keywords: Vec<String>,
+) -> String {
     json(&crate::filter_context(summary, facts, (0..history_len).collect(), task, &borrowed(&keywords)))
 }
 

@@ -1,5 +1,5 @@
 // Reads paths once, as history, for `report` and `export`.
-import { createSwarm } from "../index.node.js";
+import { createSwarm } from "../index.js";
 import type { Swarm } from "../model/api.js";
 import { TAG, type Chunk } from "../model/chunk.js";
 import type { Diagnostic } from "../model/rows.js";

@@ -1,5 +1,5 @@
 // `swarmlens tail [PATH...]`: one JSON line as each subagent starts and completes.
-import { type Swarm, createSwarm, hookContext } from "../index.node.js";
+import { type Swarm, createSwarm, hookContext } from "../index.js";
 import { watch } from "../node/watch.js";
 import { inertJson } from "../text/inert.js";
 import { followed, interruption } from "./follow.js";

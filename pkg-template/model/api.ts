@@ -1,16 +1,5 @@
 // The public interface of a model. Its rows are generated, in rows.ts.
-import type {
-  Agent,
-  Entry,
-  Item,
-  Lane,
-  NameRequest,
-  Notification,
-  Page,
-  Period,
-  Segment,
-  Snapshot,
-} from "./rows.js";
+import type { Agent, Entry, Item, Lane, NameRequest, Notification, Page, Period, Segment, Snapshot } from "./rows.js";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 

@@ -1,4 +1,5 @@
 // The watcher's chunks, and their form on a socket.
+import { fromBase64, toBase64 } from "./base64.js";
 import { SwarmError } from "./errors.js";
 
 export const CHUNK_VERSION = 1;
@@ -56,22 +57,6 @@ const MAGIC = 0x00535743;
 /** The magic, then the length of the header. */
 const PREAMBLE_BYTES = 8;
 /** Keeps the arguments of `String.fromCharCode` within every engine's limit. */
-const BASE64_STEP = 0x2000;
-
-function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += BASE64_STEP) {
-    binary += String.fromCharCode(...bytes.subarray(at, at + BASE64_STEP));
-  }
-  return btoa(binary);
-}
-
-function fromBase64(base64: string): Uint8Array {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let at = 0; at < bytes.length; at += 1) bytes[at] = binary.charCodeAt(at);
-  return bytes;
-}
 
 /** Turns a chunk into one socket message that `connect` reads. Text is a single line, so it suits server-sent events. */
 export function encodeChunk(chunk: Chunk, form?: "binary"): Uint8Array<ArrayBuffer>;

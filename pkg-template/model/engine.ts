@@ -26,8 +26,11 @@ async function instantiate(provide: WasmProvider): Promise<void> {
   } catch (cause) {
     loading = undefined;
     if (cause instanceof SwarmError) throw cause;
-    const remedy = "It needs WebAssembly with SIMD, and under a Content Security Policy, 'wasm-unsafe-eval' in script-src.";
-    throw new SwarmError("wasm-unavailable", `swarmlens could not load its wasm: ${messageOf(cause)}. ${remedy}`, { cause });
+    const remedy =
+      "It needs WebAssembly with SIMD, and under a Content Security Policy, 'wasm-unsafe-eval' in script-src.";
+    throw new SwarmError("wasm-unavailable", `swarmlens could not load its wasm: ${messageOf(cause)}. ${remedy}`, {
+      cause,
+    });
   }
 }
 

@@ -40,7 +40,10 @@ export class Feeder implements Intake {
     else runtime.changedQuietly();
     if (!taken) {
       const remedy = "It can still be read. Prune an owner, load less, lower historyLimit or raise maxMemoryBytes.";
-      throw new SwarmError("memory-limit", `The swarm has reached its memory limit and refuses further input. ${remedy}`);
+      throw new SwarmError(
+        "memory-limit",
+        `The swarm has reached its memory limit and refuses further input. ${remedy}`,
+      );
     }
   }
 

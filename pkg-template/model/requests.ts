@@ -74,7 +74,8 @@ export class Requests {
   async #name(request: NameRequest): Promise<boolean> {
     const runtime = this.#runtime;
     try {
-      if (runtime.isDisposed || runtime.core.agent_id(request.agent?.id ?? request.dispatch.sessionId) === undefined) return false;
+      if (runtime.isDisposed || runtime.core.agent_id(request.agent?.id ?? request.dispatch.sessionId) === undefined)
+        return false;
       const name = await this.#options.namer?.(request);
       if (runtime.isDisposed || typeof name !== "string" || name.trim() === "") return false;
       const named = runtime.core.offer_name(request.dispatch.id, name, runtime.now());

@@ -94,7 +94,9 @@ export function newSwarm(given: SwarmOptions): Swarm {
     segmentItems: (id, paging = {}) => page(runtime.core.segment_items(asId(id), ...pageArguments(paging))),
     lane(id, range = {}) {
       checkOptions(range, { from: KINDS.number, to: KINDS.number, resolution: KINDS.amount });
-      return parse<Lane>(runtime.core.lane(asId(id), range.from ?? -Infinity, range.to ?? Infinity, range.resolution ?? 0));
+      return parse<Lane>(
+        runtime.core.lane(asId(id), range.from ?? -Infinity, range.to ?? Infinity, range.resolution ?? 0),
+      );
     },
     periods: (sessionId) => parse<Period[]>(runtime.core.periods(asId(sessionId))) ?? [],
     search(words, scope = {}) {
@@ -134,7 +136,9 @@ export function newSwarm(given: SwarmOptions): Swarm {
       checkOptions(request, { keywords: KINDS.words });
       check(request.task, KINDS.text, "The task");
       const keywords = [...(request.keywords ?? [])];
-      return deepFreeze(parse<FilteredContext<Entry>>(runtime.core.context_for(asId(parentId), request.task, keywords)));
+      return deepFreeze(
+        parse<FilteredContext<Entry>>(runtime.core.context_for(asId(parentId), request.task, keywords)),
+      );
     },
     dispose() {
       feeder.close();

@@ -83,7 +83,9 @@ impl Swarm {
         let session = self.stir(key);
         let (status, retired) = match subject {
             Subject::Agent(agent) => (Some(session.agents[agent].status()), &mut session.agents[agent].retired),
-            Subject::Workflow(workflow) => (session.workflows[workflow].status, &mut session.workflows[workflow].retired),
+            Subject::Workflow(workflow) => {
+                (session.workflows[workflow].status, &mut session.workflows[workflow].retired)
+            }
         };
         let has_ended = status.is_some_and(|status| status.has_ended());
         *retired = has_ended;
@@ -102,14 +104,19 @@ impl Swarm {
             unnamed.extend(subjects.filter(|&subject| session.wants_name(subject)).map(|subject| (key, subject)));
         }
         sort_by_key(&mut unnamed, |(key, subject)| (-self.sessions[key].start_of(subject).unwrap_or(-1), 0));
-        unnamed.into_iter().take(limit).map(|(key, subject)| self.sessions[key].name_request(subject, &self.cx)).collect()
+        unnamed
+            .into_iter()
+            .take(limit)
+            .map(|(key, subject)| self.sessions[key].name_request(subject, &self.cx))
+            .collect()
     }
 
     /// Answers a validation request. `rejection` is why the result is not accepted.
     pub fn give_verdict(&mut self, agent_id: &str, ticket: u32, rejection: Option<&str>, now: Millis) {
         self.advance(now);
         if let Some((key, agent)) = self.locate(agent_id) {
-            let validation = Validation { passed: rejection.is_none(), message: rejection.unwrap_or_default().to_owned() };
+            let validation =
+                Validation { passed: rejection.is_none(), message: rejection.unwrap_or_default().to_owned() };
             self.stir(key);
             self.sessions[key].conclude_trial(agent, ticket, validation, &mut self.cx);
         }

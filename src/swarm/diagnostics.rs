@@ -23,7 +23,8 @@ impl Diagnostics {
         } else if self.rows.len() >= MAX_ROWS && source != OTHER_SOURCES {
             self.add(code, OTHER_SOURCES, 0, message, count);
         } else {
-            let at = self.rows.partition_point(|row| (&*row.source, row.line, row.code as u8) < (source, line, code as u8));
+            let at =
+                self.rows.partition_point(|row| (&*row.source, row.line, row.code as u8) < (source, line, code as u8));
             let (message, source) = (message.to_owned(), source.to_owned());
             self.rows.insert(at, Diagnostic { code, severity: code.severity(), message, count, source, line });
             self.reindex();

@@ -14,7 +14,13 @@ impl Swarm {
     }
 
     /// The session that a record belongs to, given the one that it names and the origin that it may admit to.
-    pub(super) fn origin_of(&mut self, named: SessionKey, record: u64, time: Millis, admitted: Option<&str>) -> SessionKey {
+    pub(super) fn origin_of(
+        &mut self,
+        named: SessionKey,
+        record: u64,
+        time: Millis,
+        admitted: Option<&str>,
+    ) -> SessionKey {
         if let Some(origin) = admitted.map(|id| self.session_named(id, false)) {
             self.stir(origin).fork.take_if(|fork| fork.origin == named);
             self.note_copy(named, Fork { origin, until: time, guessed: false });
@@ -61,7 +67,9 @@ impl Swarm {
         let session = &self.sessions[copy];
         let is_copied = |&agent: &usize| {
             let state = &session.agents[agent];
-            state.exists && (agent == MAIN || !state.original) && state.first_time().is_some_and(|first| first <= fork.until)
+            state.exists
+                && (agent == MAIN || !state.original)
+                && state.first_time().is_some_and(|first| first <= fork.until)
         };
         for agent in (0..session.agents.len()).filter(is_copied).collect::<Vec<_>>() {
             let key = self.sessions[copy].agents[agent].key.clone();
@@ -73,10 +81,12 @@ impl Swarm {
     /// Where nothing says which of two sessions is the copy, the origin is the one that went on first, or not at all.
     pub(super) fn judge_forks(&mut self, sessions: &[SessionKey]) {
         for &copy in sessions {
-            let Some(fork) = self.sessions.get(copy).and_then(|session| session.fork).filter(|fork| fork.guessed) else {
+            let Some(fork) = self.sessions.get(copy).and_then(|session| session.fork).filter(|fork| fork.guessed)
+            else {
                 continue;
             };
-            let [own, other] = [copy, fork.origin].map(|key| self.sessions[key].first_entry_after(fork.until, &self.cx));
+            let [own, other] =
+                [copy, fork.origin].map(|key| self.sessions[key].first_entry_after(fork.until, &self.cx));
             if (own, &self.sessions[copy].id) < (other, &self.sessions[fork.origin].id) {
                 self.stir(copy).fork = self.sessions[fork.origin].fork.take();
                 self.note_copy(fork.origin, Fork { origin: copy, ..fork });

@@ -43,7 +43,8 @@ impl Records for Intake<'_> {
         let place = Place { source: name.clone(), offset: at.offset, len: len.try_into().unwrap_or(u32::MAX) };
         let mut readers = std::mem::take(&mut self.source.readers);
         let format = self.feed.format;
-        let mut sink = RecordSink { intake: self, bytes: record.raw(), place, line, events: 0, owner: None, route: None };
+        let mut sink =
+            RecordSink { intake: self, bytes: record.raw(), place, line, events: 0, owner: None, route: None };
         let recognised = readers.read(&name, format, record, &mut sink);
         self.source.readers = readers;
         self.source.saw_json = true;
@@ -132,10 +133,13 @@ impl<'r> RecordSink<'r, '_> {
     fn session(&mut self, header: &Header, who: Who, fact: &Fact) -> SessionKey {
         let Intake { swarm, source, feed } = self.intake;
         let named = swarm.session_of(who, fact, feed.owner);
-        if source.sessions.last() != Some(&named) && !source.sessions.iter().rev().take(64).any(|&known| known == named) {
+        if source.sessions.last() != Some(&named) && !source.sessions.iter().rev().take(64).any(|&known| known == named)
+        {
             source.sessions.push(named);
         }
-        let (Some(id), When::Stated(time), true) = (header.record_id, header.when, header.may_be_copy) else { return named };
+        let (Some(id), When::Stated(time), true) = (header.record_id, header.when, header.may_be_copy) else {
+            return named;
+        };
         match self.route {
             _ if matches!(fact, Fact::Session(_)) => named,
             Some((routed, session)) if routed == id => session,
@@ -157,7 +161,8 @@ impl Sink for RecordSink<'_, '_> {
 
         // Undated history has only its order to go by, so a second delivery must not come after the first.
         let stamp = evidence.origin.stamp;
-        let goes_by_order = (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
+        let goes_by_order =
+            (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
         let before = swarm.stir(key).bytes;
         if !goes_by_order || swarm.sessions[key].is_new(mix(evidence.identity(), self.events << 8)) {
             let agent = swarm.agent_for(key, who.agent, &fact, &evidence);

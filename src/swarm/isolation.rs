@@ -29,7 +29,12 @@ pub fn filter_context<T>(
 ) -> FilteredContext<T> {
     keep_relevant(&mut facts, keywords);
     let recent_history = history.split_off(history.len().saturating_sub(RECENT_HISTORY));
-    FilteredContext { parent_summary: summary.to_owned(), current_task: task.to_owned(), relevant_facts: facts, recent_history }
+    FilteredContext {
+        parent_summary: summary.to_owned(),
+        current_task: task.to_owned(),
+        relevant_facts: facts,
+        recent_history,
+    }
 }
 
 fn keep_relevant(facts: &mut Vec<String>, keywords: &[&str]) {
@@ -74,7 +79,8 @@ fn judge(result: Value, rules: PhaseRules) -> Result<(), String> {
         false => (rules.required, "Missing required phases: "),
     };
     let phases = either("phaseResults", "phase_results").or(result.get("phases"));
-    let has = |phase: &str| phases.members().any(|given| given.key() == phase) || phases.items().any(|given| given.is(phase));
+    let has =
+        |phase: &str| phases.members().any(|given| given.key() == phase) || phases.items().any(|given| given.is(phase));
     let missing: Vec<&str> = required.iter().copied().filter(|phase| !has(phase)).collect();
     if missing.is_empty() { Ok(()) } else { Err([complaint, &missing.join(", ")].concat()) }
 }

@@ -149,7 +149,11 @@ impl Default for Paging<'_> {
 
 impl Paging<'_> {
     /// This page's part of `range`, and the next cursor. Cursors count the `dropped` items that once came first.
-    pub(crate) fn cut(&self, range: std::ops::Range<usize>, dropped: usize) -> (std::ops::Range<usize>, Option<String>) {
+    pub(crate) fn cut(
+        &self,
+        range: std::ops::Range<usize>,
+        dropped: usize,
+    ) -> (std::ops::Range<usize>, Option<String>) {
         let cursor = self.cursor.and_then(|cursor| cursor.parse::<usize>().ok());
         let cursor = cursor.map(|cursor| cursor.saturating_sub(dropped).clamp(range.start, range.end));
         if self.reverse {

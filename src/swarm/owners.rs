@@ -52,7 +52,12 @@ impl Swarm {
         let handle = Replay(self.holds.handles);
         let index = self.holds.backfill_of(owner).filter(|_| is_backfill).unwrap_or_else(|| {
             let hold = self.holds.open();
-            self.holds.replays.push(OpenReplay { hold, owner: owner.map(Into::into), is_backfill, handles: Vec::new() });
+            self.holds.replays.push(OpenReplay {
+                hold,
+                owner: owner.map(Into::into),
+                is_backfill,
+                handles: Vec::new(),
+            });
             self.holds.replays.len() - 1
         });
         self.holds.replays[index].handles.push(handle);
@@ -80,7 +85,8 @@ impl Swarm {
 
     /// Follows a backfill that a producer runs.
     pub(super) fn follow_backfill(&mut self, owner: &str, done: bool) {
-        let open = self.holds.backfill_of(Some(owner)).and_then(|index| self.holds.replays[index].handles.last().copied());
+        let open =
+            self.holds.backfill_of(Some(owner)).and_then(|index| self.holds.replays[index].handles.last().copied());
         match (open, done) {
             (Some(replay), true) => self.end_replay(replay, self.cx.now),
             (None, false) => drop(self.begin_replay(Some(owner), true, self.cx.now)),
@@ -142,7 +148,9 @@ impl Swarm {
 
     /// Ties a session to an owner.
     pub(super) fn tie(&mut self, session: SessionKey, owner: Option<&str>) {
-        let Some(owner) = owner.filter(|owner| self.sessions.get(session).is_some_and(|known| !known.is_held_by(owner))) else {
+        let Some(owner) =
+            owner.filter(|owner| self.sessions.get(session).is_some_and(|known| !known.is_held_by(owner)))
+        else {
             return;
         };
         let owners = &mut self.stir(session).owners;
@@ -156,7 +164,13 @@ impl Swarm {
     pub fn prune(&mut self, owner: &str) -> bool {
         self.refresh();
         let (mut held, mut session_ids) = (false, Vec::new());
-        for key in self.sessions.iter().filter(|(_, session)| session.is_held_by(owner)).map(|(key, _)| key).collect::<Vec<_>>() {
+        for key in self
+            .sessions
+            .iter()
+            .filter(|(_, session)| session.is_held_by(owner))
+            .map(|(key, _)| key)
+            .collect::<Vec<_>>()
+        {
             held = true;
             self.stir(key).owners.retain(|known| known != owner);
             if let Some(session) = self.sessions[key].owners.is_empty().then(|| self.sessions.remove(key)).flatten() {

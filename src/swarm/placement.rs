@@ -101,7 +101,8 @@ impl Swarm {
                     self.sessions[key].name_parent(agent, parent, evidence, self.cx.now);
                 }
                 let session = &self.sessions[key];
-                let stand_in = call.and_then(|call| session.claimant(call)).filter(|&other| session.agents[other].stands_in);
+                let stand_in =
+                    call.and_then(|call| session.claimant(call)).filter(|&other| session.agents[other].stands_in);
                 stand_in.map_or(agent, |stand_in| self.merge(key, stand_in, agent))
             }
             _ => agent,
@@ -125,12 +126,14 @@ impl Swarm {
     /// Also gives the children that it had while it was kept aside.
     fn admit(&mut self, key: SessionKey, id: &str, global: bool) -> (usize, Vec<(String, bool)>) {
         let agent = self.sessions[key].add_agent(id, global);
-        let aside = self.directory.get(By::Key, id).filter(|&(session, _)| self.sessions[session].unplaced && session != key);
+        let aside =
+            self.directory.get(By::Key, id).filter(|&(session, _)| self.sessions[session].unplaced && session != key);
         self.directory.set(By::Key, id, key, agent);
         self.directory.set(By::Id, &self.sessions[key].agents[agent].id, key, agent);
         let Some((from, old)) = aside else { return (agent, Vec::new()) };
         let agents = &self.sessions[from].agents;
-        let children = agents[old].named_by.iter().map(|&child| (agents[child].key.clone(), agents[child].global)).collect();
+        let children =
+            agents[old].named_by.iter().map(|&child| (agents[child].key.clone(), agents[child].global)).collect();
         self.relocate((from, old), (key, agent), Millis::MAX);
         (agent, children)
     }
@@ -141,7 +144,8 @@ impl Swarm {
         if earlier == later {
             return later;
         }
-        let (from, to) = if agents[earlier].exists && !agents[later].exists { (later, earlier) } else { (earlier, later) };
+        let (from, to) =
+            if agents[earlier].exists && !agents[later].exists { (later, earlier) } else { (earlier, later) };
         let names = [agents[earlier].key.clone(), agents[later].key.clone()];
         self.relocate((key, from), (key, to), Millis::MAX);
         for name in &names {
@@ -172,18 +176,21 @@ impl Swarm {
             return agent;
         }
         let started = match fact {
-            Fact::End(ending) => evidence.origin.stamp.at().zip(ending.duration).map(|(end, ran)| end.saturating_sub(ran)),
+            Fact::End(ending) => {
+                evidence.origin.stamp.at().zip(ending.duration).map(|(end, ran)| end.saturating_sub(ran))
+            }
             _ => None,
         };
         let is_start = matches!(fact, Fact::Start { .. });
-        let agent = (!is_start).then(|| session.likeliest_namesake(name, started, is_end)).flatten().unwrap_or_else(|| {
-            let id = self.sessions[key].next_namesake(name);
-            let agent = self.subagent(key, &id, false);
-            if !is_end {
-                self.sessions[key].open_namesake(name, agent);
-            }
-            agent
-        });
+        let agent =
+            (!is_start).then(|| session.likeliest_namesake(name, started, is_end)).flatten().unwrap_or_else(|| {
+                let id = self.sessions[key].next_namesake(name);
+                let agent = self.subagent(key, &id, false);
+                if !is_end {
+                    self.sessions[key].open_namesake(name, agent);
+                }
+                agent
+            });
         self.sessions[key].note_namesake_of_record(evidence.identity(), agent);
         agent
     }

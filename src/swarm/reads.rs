@@ -91,7 +91,8 @@ impl Swarm {
         let mut segments = Vec::new();
         for session in self.sessions.values_mut() {
             let windows = WINDOW_ITEMS.max(session.log_len(super::session::MAIN).saturating_mul(2));
-            let (paging, limits) = (Paging { limit: usize::MAX, ..Paging::default() }, &mut ItemLimits { each: usize::MAX, windows });
+            let (paging, limits) =
+                (Paging { limit: usize::MAX, ..Paging::default() }, &mut ItemLimits { each: usize::MAX, windows });
             segments.append(&mut session.segments(paging, limits, &self.cx).items);
         }
         in_time_order(segments, |segment| match segment {
@@ -118,12 +119,17 @@ impl Swarm {
         let sessions = self.sessions.values().filter(|session| session_id.is_none_or(|id| session.id == id));
         let agents = sessions.flat_map(|session| (0..session.agents.len()).map(move |agent| (session, agent)));
         let (mut items, mut work) = (Vec::new(), 0);
-        for (position, (session, agent)) in agents.enumerate().skip(cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(0)) {
+        for (position, (session, agent)) in
+            agents.enumerate().skip(cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(0))
+        {
             if work >= SEARCH_STEP {
                 return Page { items, next: Some(position.to_string()) };
             }
             work += 10 + session.log_len(agent);
-            items.extend((session.agents[agent].exists && session.matches(agent, &words)).then(|| session.agents[agent].id.clone()));
+            items.extend(
+                (session.agents[agent].exists && session.matches(agent, &words))
+                    .then(|| session.agents[agent].id.clone()),
+            );
         }
         Page { items, next: None }
     }
@@ -132,7 +138,8 @@ impl Swarm {
     pub fn context_for(&mut self, parent_id: &str, task: &str, keywords: &[&str]) -> Option<FilteredContext<Entry>> {
         let (key, agent) = self.locate(parent_id)?;
         let session = &mut self.sessions[key];
-        let (facts, history) = (session.accepted_results(agent, &self.cx), session.shareable_entries(agent, RECENT_HISTORY, &self.cx));
+        let (facts, history) =
+            (session.accepted_results(agent, &self.cx), session.shareable_entries(agent, RECENT_HISTORY, &self.cx));
         Some(filter_context(session.task(agent).unwrap_or_default(), facts, history, task, keywords))
     }
 }
@@ -151,5 +158,9 @@ fn in_time_order<T>(items: Vec<T>, time: fn(&T) -> Option<Millis>) -> Vec<T> {
 
 /// The whole of the text that an entry previews, given its `part` and its record as UTF-8.
 pub fn entry_text(record: &[u8], part: u32) -> Option<String> {
-    with_json(record, |record| Some(record.at_part(part)).filter(|value| value.is_present() || part == 0).map(|value| value.text(usize::MAX).text))?
+    with_json(record, |record| {
+        Some(record.at_part(part))
+            .filter(|value| value.is_present() || part == 0)
+            .map(|value| value.text(usize::MAX).text)
+    })?
 }

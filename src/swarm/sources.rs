@@ -1,10 +1,10 @@
 //! The streams that feed a model: where each has got to, and what it turned out to be.
 
+use super::Swarm;
 use super::context::SessionKey;
 use super::intake::Intake;
 use super::memory::MemoryLimit;
 use super::options::{Feed, Replay};
-use super::Swarm;
 use crate::hash::fingerprint;
 use crate::readers::{Format, Readers};
 use crate::scan::{Decoder, Framer, Loss};
@@ -99,11 +99,17 @@ impl Swarm {
         let Some(mut ended) = self.sources.remove(&fingerprint(0, source)) else { return };
         let ((live, format, at, replay), owner) = (ended.last_feed, ended.state.owners.last().cloned());
         self.set_time(now, live);
-        self.read(&mut ended, b"", &Feed { live, format, at, replay, owner: owner.as_deref(), ..Feed::live(source) }, true);
+        self.read(
+            &mut ended,
+            b"",
+            &Feed { live, format, at, replay, owner: owner.as_deref(), ..Feed::live(source) },
+            true,
+        );
         let state = &ended.state;
         if !state.recognised && !state.optional && (state.saw_json || state.saw_loss) {
             let text = if state.saw_json { "other JSON" } else { "text that holds no whole JSON record" };
-            let message = format!("no events were recognised in it: it looks like {}", state.binary_kind().unwrap_or(text));
+            let message =
+                format!("no events were recognised in it: it looks like {}", state.binary_kind().unwrap_or(text));
             self.cx.diagnostics.add(DiagnosticCode::UnrecognisedSource, source, 0, &message, 1);
         }
         self.judge_forks(&ended.state.sessions);
@@ -142,7 +148,13 @@ impl Swarm {
             }
             (Some(mut source), Some(offset)) => {
                 let message = format!("bytes {} to {offset} never arrived", source.received);
-                self.cx.diagnostics.add(DiagnosticCode::Gap, feed.source, source.framer.position().newlines + 1, &message, 1);
+                self.cx.diagnostics.add(
+                    DiagnosticCode::Gap,
+                    feed.source,
+                    source.framer.position().newlines + 1,
+                    &message,
+                    1,
+                );
                 (source.framer, source.received) = (Framer::new(offset, max_record_bytes), offset);
                 return (source, bytes);
             }

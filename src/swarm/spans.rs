@@ -168,7 +168,8 @@ impl Spans {
     pub fn conclusion(&self, span: usize, last_work: Option<Stamp>) -> Option<Conclusion<'_>> {
         let work = last_work.filter(|_| span == self.last());
         let ends = &self.list.get(span)?.ends;
-        let first_and_latest = ends.iter().take(1).chain(&ends[ends.len().saturating_sub(LOOK_BACK).max(1).min(ends.len())..]);
+        let first_and_latest =
+            ends.iter().take(1).chain(&ends[ends.len().saturating_sub(LOOK_BACK).max(1).min(ends.len())..]);
         let marks = self.returned.iter().filter(|_| span == 0).chain(first_and_latest.map(|&index| &self.marks[index]));
         let mut conclusion = conclude(&marks.filter(|mark| !mark.is_cancelled_by(work)).collect::<Vec<_>>())?;
         if conclusion.result.is_none() && conclusion.verdict.status == Status::Completed && span == self.last() {
@@ -189,7 +190,8 @@ pub(super) fn conclude<'a>(marks: &[&'a Mark]) -> Option<Conclusion<'a>> {
     let own = ends().rfind(|(_, end)| end.witness == Witness::Itself);
     let weighed = ends().filter(|(_, end)| end.witness != Witness::Itself).chain(own);
     let (_, decisive) = weighed.max_by_key(|(_, end)| (weight(end), end.witness as u8))?;
-    let reported = ends().min_by_key(|(mark, end)| (!mark.is_dated(), end.witness < Witness::Runtime, mark.origin.stamp.key()));
+    let reported =
+        ends().min_by_key(|(mark, end)| (!mark.is_dated(), end.witness < Witness::Runtime, mark.origin.stamp.key()));
     let result = ends().filter_map(|(_, end)| Some((end.result.as_ref()?, end.witness)));
     let error = ends().filter_map(|(_, end)| Some((end.error.as_deref()?, end.witness)));
     let completed = decisive.verdict.status == Status::Completed;

@@ -100,7 +100,9 @@ impl Extent {
 
     pub fn merge(&mut self, other: Self) {
         match (self.range, other.range) {
-            (Some(own), Some(new)) if self.firm == other.firm => self.range = Some((own.0.min(new.0), own.1.max(new.1))),
+            (Some(own), Some(new)) if self.firm == other.firm => {
+                self.range = Some((own.0.min(new.0), own.1.max(new.1)))
+            }
             (_, Some(_)) if !self.firm => *self = other,
             _ => {}
         }

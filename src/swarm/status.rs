@@ -48,7 +48,9 @@ pub(super) fn judge_agent(facts: &AgentFacts, options: &Options, now: Millis) ->
     if facts.loading && (quiet || silence.is_none() || facts.cut_off.is_some()) {
         return (Verdict::inferred(Status::Unknown, Reason::Loading), None);
     }
-    if let Some(ending) = facts.possible_ending.filter(|_| facts.cut_off.is_some() || (quiet && !facts.has_active_child)) {
+    if let Some(ending) =
+        facts.possible_ending.filter(|_| facts.cut_off.is_some() || (quiet && !facts.has_active_child))
+    {
         return (ending, None);
     }
     if let Some(reason) = facts.cut_off {

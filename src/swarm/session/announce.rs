@@ -51,7 +51,10 @@ impl Session {
 
         let state = &self.agents[agent];
         let was_at_work = before.is_some_and(Status::is_active);
-        if state.status() == Status::Abandoned && before != Some(Status::Abandoned) && (state.live || (was_at_work && self.stirred_live)) {
+        if state.status() == Status::Abandoned
+            && before != Some(Status::Abandoned)
+            && (state.live || (was_at_work && self.stirred_live))
+        {
             self.abandoned.push(agent);
         }
         if state.membership.is_some() {
@@ -59,7 +62,10 @@ impl Session {
         }
         let dispatch = Some(digest(&(state.status(), state.announced.known.map(|(name, _)| name))));
         if std::mem::replace(&mut self.agents[agent].announced.dispatch, dispatch) != dispatch && self.is_news(agent) {
-            cx.notify(|cx| Notification::DispatchUpdated { owners: self.owners.clone(), dispatch: self.solo_row(&self.agent_row(agent, cx), agent) });
+            cx.notify(|cx| Notification::DispatchUpdated {
+                owners: self.owners.clone(),
+                dispatch: self.solo_row(&self.agent_row(agent, cx), agent),
+            });
         }
         [flush_at, settles_at, self.ask_for_name(agent, cx)].into_iter().flatten().min()
     }
@@ -72,12 +78,15 @@ impl Session {
     fn announce_identity(&mut self, agent: usize, cx: &mut Context) {
         let state = &self.agents[agent];
         let workflow = state.membership.map(|membership| membership.workflow);
-        let known = (crate::hash::fingerprint(0, self.name(agent)), digest(&(state.parent, self.call_key(agent), workflow)));
+        let known =
+            (crate::hash::fingerprint(0, self.name(agent)), digest(&(state.parent, self.call_key(agent), workflow)));
         let (born_live, is_news) = (state.born_live.is_some(), self.is_news(agent));
         let before = self.agents[agent].announced.known.replace(known);
         let owners = || self.owners.clone();
         match (before, workflow) {
-            (None, None) if born_live => cx.notify(|cx| Notification::Spawned { owners: owners(), agent: self.agent_row(agent, cx) }),
+            (None, None) if born_live => {
+                cx.notify(|cx| Notification::Spawned { owners: owners(), agent: self.agent_row(agent, cx) })
+            }
             (None, Some(workflow)) if born_live => self.batch(workflow, cx).spawned.push(agent),
             // A spawn that is still in its batch will tell the latest.
             (Some(before), _) if before != known && is_news && !self.is_spawn_pending(agent) => {
@@ -191,7 +200,11 @@ impl Session {
         cx.tickets = cx.tickets.wrapping_add(1);
         let result = result.map(|result| AgentResult::clone(&result));
         self.agents[agent].announced.on_trial.push((cx.tickets, span, row.clone()));
-        cx.outbox.validation_requests.push(ValidationRequest { ticket: cx.tickets, agent: Agent { settled: false, ..row }, result });
+        cx.outbox.validation_requests.push(ValidationRequest {
+            ticket: cx.tickets,
+            agent: Agent { settled: false, ..row },
+            result,
+        });
     }
 
     fn announce_completion(&mut self, agent: usize, row: Agent, cx: &mut Context) {
@@ -265,7 +278,12 @@ impl Session {
         }
         let new_events = members.iter().map(|member| member.new_events).sum();
         if new_events > 0 {
-            cx.notify(|_| Notification::DispatchActivity { owners: owners(), dispatch: self.workflow_row(workflow), new_events, members });
+            cx.notify(|_| Notification::DispatchActivity {
+                owners: owners(),
+                dispatch: self.workflow_row(workflow),
+                new_events,
+                members,
+            });
         }
         batch.completed.into_iter().for_each(|completed| cx.notify(|_| completed));
         if changed && self.shows_workflow(workflow) {
@@ -279,7 +297,9 @@ impl Session {
     }
 
     fn ask_for_name(&mut self, agent: usize, cx: &mut Context) -> Option<Millis> {
-        let born = self.agents[agent].born_live.filter(|_| cx.options.ask_for_names && self.wants_name(Subject::Agent(agent)))?;
+        let born = self.agents[agent]
+            .born_live
+            .filter(|_| cx.options.ask_for_names && self.wants_name(Subject::Agent(agent)))?;
         let due = born.saturating_add(cx.options.name_grace_ms);
         if due > cx.now {
             return Some(due);

@@ -43,7 +43,8 @@ impl Session {
     /// Says whether the event was news.
     pub fn apply(&mut self, agent: usize, fact: Fact, evidence: &Evidence, cx: &mut Context) -> bool {
         let (origin, stamp) = (&evidence.origin, evidence.origin.stamp);
-        let proves_agent = !matches!(fact, Fact::End(_) | Fact::Workflow(_)) || (agent == MAIN && matches!(fact, Fact::End(_)));
+        let proves_agent =
+            !matches!(fact, Fact::End(_) | Fact::Workflow(_)) || (agent == MAIN && matches!(fact, Fact::End(_)));
         let appeared = proves_agent && self.bring_about(agent, stamp.live, cx.now);
         let (news, sign) = match fact {
             Fact::Session(info) => (self.learn_info(&info, origin), None),
@@ -176,7 +177,10 @@ impl Session {
     }
 
     fn tool_start(&mut self, agent: usize, start: ToolStart, evidence: &Evidence, cx: &mut Context) -> Told {
-        let key = start.id.as_ref().map_or_else(|| fingerprint(evidence.identity(), &*start.name), |id| fingerprint(0, &**id));
+        let key = start
+            .id
+            .as_ref()
+            .map_or_else(|| fingerprint(evidence.identity(), &*start.name), |id| fingerprint(0, &**id));
         if let Some(spawn) = &start.spawn {
             self.add_spawn(key, spawn);
         }
@@ -249,5 +253,15 @@ type Told = (bool, Option<Sign>);
 fn stored(key: u64, kind: EntryKind, text: &Text, evidence: &Evidence) -> Stored {
     let Clip { text: preview, cut: truncated } = text.preview();
     let (origin, part) = (evidence.origin.clone(), text.part());
-    Stored { key, origin, kind, preview: preview.into(), truncated, part, call: NONE, calls_before: 0, withdrawn: false }
+    Stored {
+        key,
+        origin,
+        kind,
+        preview: preview.into(),
+        truncated,
+        part,
+        call: NONE,
+        calls_before: 0,
+        withdrawn: false,
+    }
 }

@@ -116,7 +116,11 @@ impl Session {
         let old = if is_start { &mut call.start } else { &mut call.end };
         let told_by = old.map_or(0, |old| old.told_by) | 1 << rank;
         if let Some(old) = old.as_mut().filter(|old| old.rank >= rank) {
-            return if std::mem::replace(&mut old.told_by, told_by) == told_by { Added::Nothing } else { Added::Witness };
+            return if std::mem::replace(&mut old.told_by, told_by) == told_by {
+                Added::Nothing
+            } else {
+                Added::Witness
+            };
         }
         let replaced = self.remove_half(at, is_start);
         let stored = self.append(agent, Stored { call: index, ..entry });
@@ -161,7 +165,8 @@ impl Session {
             open.pop();
         }
         if call.end.is_none() {
-            let is_later = |&&other: &&u32| calls[other as usize].start.is_some_and(|half| half.stamp.time > start.stamp.time);
+            let is_later =
+                |&&other: &&u32| calls[other as usize].start.is_some_and(|half| half.stamp.time > start.stamp.time);
             let later = open.iter().rev().take(OPEN_SEARCH).take_while(is_later).count();
             open.insert(open.len() - later, index as u32);
         }

@@ -57,8 +57,13 @@ impl Session {
             error: ending.error.as_ref().map(|text| text.take(MAX_ERROR_BYTES).text).filter(|text| !text.is_empty()),
             part: ending.result.or(ending.error).map_or(1, |text| text.part()),
         };
-        let size = end.result.as_ref().map_or(0, |result| result.text.len()) + end.error.as_ref().map_or(0, String::len);
-        let mark = Mark { origin: origin.clone(), call: ending.call.map(|call| fingerprint(0, call)), kind: MarkKind::End(end) };
+        let size =
+            end.result.as_ref().map_or(0, |result| result.text.len()) + end.error.as_ref().map_or(0, String::len);
+        let mark = Mark {
+            origin: origin.clone(),
+            call: ending.call.map(|call| fingerprint(0, call)),
+            kind: MarkKind::End(end),
+        };
         let state = &mut self.agents[agent];
         if is_guess {
             state.spans.maybe_last = Some(mark);
@@ -84,7 +89,13 @@ impl Session {
     }
 
     /// Several witnesses usually give the same result, and share one copy of it.
-    fn keep_result(&self, agent: usize, text: &Text, evidence: &Evidence, cx: &mut Context) -> Option<Arc<AgentResult>> {
+    fn keep_result(
+        &self,
+        agent: usize,
+        text: &Text,
+        evidence: &Evidence,
+        cx: &mut Context,
+    ) -> Option<Arc<AgentResult>> {
         const ELLIPSIS: char = '…';
         let limit = cx.options.max_result_bytes;
         let mut clip = text.take(limit);
@@ -93,7 +104,8 @@ impl Session {
             clip.text.push(ELLIPSIS);
         }
         clip.text.shrink_to_fit();
-        let result = AgentResult { structured: text.is_structured() && !clip.cut, truncated: clip.cut, text: clip.text };
+        let result =
+            AgentResult { structured: text.is_structured() && !clip.cut, truncated: clip.cut, text: clip.text };
         let recent = self.agents[agent].spans.marks.iter().rev().take(RECENT_MARKS);
         if let Some(same) = recent.filter_map(|mark| mark.end()?.result.as_ref()).find(|known| ***known == result) {
             return Some(same.clone());

@@ -54,7 +54,9 @@ impl Session {
         let (mut items, mut pairs) = (Vec::new(), Vec::new());
         for entry in order[page].iter().map(|&index| self.entry(index)) {
             match self.call_of(entry).map(|call| (call, call.start)) {
-                Some((call, start)) if entry.kind == EntryKind::ToolCall || start.is_none() => pairs.push(self.pair(call)),
+                Some((call, start)) if entry.kind == EntryKind::ToolCall || start.is_none() => {
+                    pairs.push(self.pair(call))
+                }
                 // A result is shown with its call, unless that is in another segment.
                 Some((_, Some(start))) if start.agent as usize == agent && Some(start.stamp.key()) >= first => {}
                 _ => {
@@ -68,7 +70,8 @@ impl Session {
     }
 
     fn pair(&self, call: &Call) -> ToolPair {
-        let show = |half: Option<Half>| Some(self.show(half?.agent as usize, self.entries.slab.get(half?.entry as usize)?));
+        let show =
+            |half: Option<Half>| Some(self.show(half?.agent as usize, self.entries.slab.get(half?.entry as usize)?));
         ToolPair {
             id: owned(call.id.as_deref()),
             name: owned(call.name.as_deref()),
@@ -82,9 +85,17 @@ impl Session {
     /// Whether each of the lower-case `words` is somewhere in what is kept of an agent.
     pub fn matches(&self, agent: usize, words: &[&str]) -> bool {
         let (result, error) = self.standing_end(agent).map_or((None, None), |end| (end.result, end.error));
-        let facts = [Some(self.name(agent)), self.agent_type(agent), self.task(agent), result.map(|result| &*result.text), error];
-        let entries = self.agents[agent].log.order.iter().map(|&index| self.entry(index)).filter(|entry| !entry.withdrawn);
-        let logged = entries.flat_map(|entry| [Some(&*entry.preview), self.call_of(entry).and_then(|call| call.name.as_deref())]);
+        let facts = [
+            Some(self.name(agent)),
+            self.agent_type(agent),
+            self.task(agent),
+            result.map(|result| &*result.text),
+            error,
+        ];
+        let entries =
+            self.agents[agent].log.order.iter().map(|&index| self.entry(index)).filter(|entry| !entry.withdrawn);
+        let logged = entries
+            .flat_map(|entry| [Some(&*entry.preview), self.call_of(entry).and_then(|call| call.name.as_deref())]);
         let mut missing = words.to_vec();
         facts.into_iter().chain(logged).flatten().any(|text| {
             let text = text.to_lowercase();
@@ -114,7 +125,9 @@ impl Session {
     pub fn shareable_entries(&mut self, agent: usize, count: usize, cx: &Context) -> Vec<Entry> {
         self.settle_log(agent, cx.options.history_limit);
         let is_shareable = |entry: &&Stored| match self.call_of(entry) {
-            Some(call) => self.started_by(call.key).map_or(self.spawn(call.key).is_none(), |child| self.is_accepted(child, cx)),
+            Some(call) => {
+                self.started_by(call.key).map_or(self.spawn(call.key).is_none(), |child| self.is_accepted(child, cx))
+            }
             None => entry.kind != EntryKind::Notice,
         };
         let latest = self.agents[agent].log.order.iter().rev().map(|&index| self.entry(index)).filter(is_shareable);

@@ -26,7 +26,8 @@ impl Session {
     }
 
     pub fn periods(&self) -> Vec<Period> {
-        let mut stretches: Vec<_> = self.busy.iter().map(|(&stretch, &offsets)| (stretch as Millis * GAP_MS, offsets)).collect();
+        let mut stretches: Vec<_> =
+            self.busy.iter().map(|(&stretch, &offsets)| (stretch as Millis * GAP_MS, offsets)).collect();
         sort_by_key(&mut stretches, |stretch| stretch);
         let mut periods: Vec<Period> = Vec::new();
         for (base, offsets) in stretches {
@@ -66,19 +67,27 @@ impl Session {
     fn lane_calls(&self, agent: usize, range: RangeInclusive<Millis>, resolution: Millis) -> Vec<LaneCall> {
         let (state, mut calls) = (&self.agents[agent], Vec::<LaneCall>::new());
         let order = &state.log.order;
-        let oldest_open = self.open_calls(agent).filter_map(|call| call.start).filter(|&start| !self.is_left_behind(start)).last();
-        let from = range.start().saturating_sub(state.longest_call).min(oldest_open.map_or(Millis::MAX, |start| start.stamp.time));
+        let oldest_open =
+            self.open_calls(agent).filter_map(|call| call.start).filter(|&start| !self.is_left_behind(start)).last();
+        let from = range
+            .start()
+            .saturating_sub(state.longest_call)
+            .min(oldest_open.map_or(Millis::MAX, |start| start.stamp.time));
         // One entry further back, for a call that was cut short: it lasts until the entry after it.
         let first = order.partition_point(|&index| self.entry(index).origin.stamp.time < from).saturating_sub(1);
         for (position, entry) in order.iter().map(|&index| self.entry(index)).enumerate().skip(first) {
             if entry.origin.stamp.time > *range.end() {
                 break;
             }
-            let (Some(call), Some(start), EntryKind::ToolCall) = (self.call_of(entry), entry.origin.stamp.at(), entry.kind) else {
+            let (Some(call), Some(start), EntryKind::ToolCall) =
+                (self.call_of(entry), entry.origin.stamp.at(), entry.kind)
+            else {
                 continue;
             };
             let status = self.call_status(call);
-            let cut_short = || order.get(position + 1).map(|&next| self.entry(next).origin.stamp.time).or(state.clock.active.last());
+            let cut_short = || {
+                order.get(position + 1).map(|&next| self.entry(next).origin.stamp.time).or(state.clock.active.last())
+            };
             let end = call.end.map_or_else(cut_short, |end| end.stamp.at()).map_or(start, |end| end.max(start));
             let end = (status != ToolStatus::Running).then_some(end);
             if end.is_some_and(|end| end < *range.start()) {

@@ -47,8 +47,10 @@ pub(super) struct Links {
 impl Session {
     pub(super) fn add_spawn(&mut self, key: u64, spawn: &Spawn) {
         if !self.links.spawn_index.contains_key(&key) {
-            let short = |text: &Option<std::borrow::Cow<str>>| text.as_deref().map(|text| Clip::preview_of(text.trim()).text);
-            let (name, agent_type, task) = (short(&spawn.name), short(&spawn.agent_type), spawn.task.as_ref().map(Task::of));
+            let short =
+                |text: &Option<std::borrow::Cow<str>>| text.as_deref().map(|text| Clip::preview_of(text.trim()).text);
+            let (name, agent_type, task) =
+                (short(&spawn.name), short(&spawn.agent_type), spawn.task.as_ref().map(Task::of));
             self.keep_spawn(SpawnCall { key, name, agent_type, task, background: spawn.background });
         }
     }
@@ -139,7 +141,9 @@ impl Session {
         let start = |agent: usize| self.agents[agent].clock.first_record().map(|origin| origin.stamp);
         let mut spawns = self.links.unclaimed.clone();
         spawns.retain(|&spawn| call(spawn).is_some_and(|call| call.start.is_some()));
-        sort_by_key(&mut spawns, |spawn| call(spawn).and_then(|call| call.start).map_or((0, 0), |half| half.stamp.key()));
+        sort_by_key(&mut spawns, |spawn| {
+            call(spawn).and_then(|call| call.start).map_or((0, 0), |half| half.stamp.key())
+        });
         let mut agents = self.links.unlinked.clone();
         agents.retain(|&agent| {
             let described = &self.agents[agent].described;
@@ -212,7 +216,8 @@ impl Session {
         const CANDIDATES: usize = 1_000;
         let candidates: Vec<usize> = self.namesakes(name).1.iter().copied().take(CANDIDATES).collect();
         let distance = |&agent: &usize| Some((self.agents[agent].first_time()? - started?).abs());
-        let position = (0..candidates.len()).min_by_key(|&position| distance(&candidates[position]).unwrap_or(Millis::MAX))?;
+        let position =
+            (0..candidates.len()).min_by_key(|&position| distance(&candidates[position]).unwrap_or(Millis::MAX))?;
         if !close {
             return candidates.last().copied();
         }
@@ -236,7 +241,9 @@ const TAKEN: usize = usize::MAX;
 fn precedes(first: Option<Stamp>, second: Option<Stamp>, pass: Pass) -> bool {
     let (Some(first), Some(second)) = (first, second) else { return pass != Pass::Task };
     match (first.firm(), second.firm()) {
-        (Some(early), Some(late)) if first.source != second.source => late - early > SKEW_MS * i64::from(pass == Pass::Task),
+        (Some(early), Some(late)) if first.source != second.source => {
+            late - early > SKEW_MS * i64::from(pass == Pass::Task)
+        }
         _ => first.order(second).map_or(pass != Pass::Task, std::cmp::Ordering::is_lt),
     }
 }

@@ -95,7 +95,9 @@ impl Session {
         if let Some(&known) = self.entries.notes.get(&key) {
             // The same record from a fuller source is a better one to read the whole text from.
             if known != NONE && self.entry(known).origin.channel < note.origin.channel {
-                self.agents[agent].log.unsettle(note.origin.stamp.time.min(self.entries.slab[known as usize].origin.stamp.time));
+                self.agents[agent]
+                    .log
+                    .unsettle(note.origin.stamp.time.min(self.entries.slab[known as usize].origin.stamp.time));
                 self.entries.slab[known as usize] = note;
                 self.revision += 1;
             }

@@ -147,7 +147,12 @@ impl Session {
     }
 
     /// What a subagent cannot have outlived. Also gives the time at which a wait for that runs out.
-    fn cut_off(&self, agent: usize, workflow: Option<usize>, cx: &Context) -> (Option<(Reason, Stamp)>, Option<Millis>) {
+    fn cut_off(
+        &self,
+        agent: usize,
+        workflow: Option<usize>,
+        cx: &Context,
+    ) -> (Option<(Reason, Stamp)>, Option<Millis>) {
         let (state, evidence) = (&self.agents[agent], self.agents[agent].clock.evidence());
         if agent == MAIN {
             let gone = self.closed.filter(|closed| closed.closes(state.clock.last));
@@ -162,10 +167,12 @@ impl Session {
         }
         let mut grace = None;
         if let Some(workflow) = workflow.map(|workflow| &self.workflows[workflow])
-            && let Some((_, end)) = workflow.ending().filter(|(_, end)| !evidence.is_some_and(|last| last.is_after(*end)))
+            && let Some((_, end)) =
+                workflow.ending().filter(|(_, end)| !evidence.is_some_and(|last| last.is_after(*end)))
         {
             // The last member's own ending is written just before the workflow's, and can be read just after it.
-            grace = workflow.end_heard.map(|heard| heard.saturating_add(cx.options.settle_ms)).filter(|&at| at > cx.now);
+            grace =
+                workflow.end_heard.map(|heard| heard.saturating_add(cx.options.settle_ms)).filter(|&at| at > cx.now);
             if grace.is_none() {
                 return (Some((Reason::WorkflowEnded, end)), None);
             }
@@ -181,7 +188,10 @@ impl Session {
         let heard = clock.heard.max(state.heard_below.filter(|_| agent != MAIN || clock.last.is_some()));
         AgentFacts {
             ending: if agent == MAIN { self.main_ending() } else { self.subagent_ending(agent) },
-            possible_ending: state.spans.possible_end(clock.last_work).map(|_| Verdict::inferred(possible, Reason::LastMessage)),
+            possible_ending: state
+                .spans
+                .possible_end(clock.last_work)
+                .map(|_| Verdict::inferred(possible, Reason::LastMessage)),
             cut_off: None,
             waiting: self.waiting(agent),
             has_open_tool: self.current_call(agent).is_some(),
@@ -217,7 +227,9 @@ impl Session {
             return None;
         }
         match turn {
-            Some(turn) if turn.status == Status::Failed && !reopened.is_some_and(|at| at.closes(clock.turn_end)) => Some(turn),
+            Some(turn) if turn.status == Status::Failed && !reopened.is_some_and(|at| at.closes(clock.turn_end)) => {
+                Some(turn)
+            }
             Some(turn) if turn.status == Status::Stopped => Some(Verdict { status: Status::Idle, ..turn }),
             _ if turn.is_some() || (reopened.is_some() && !self.has_started_since(reopened)) => {
                 Some(Verdict::told(Status::Idle, Reason::TurnEnded))
@@ -237,7 +249,8 @@ impl Session {
         let (wait, clock) = (self.agents[agent].wait.as_ref()?, &self.agents[agent].clock);
         let since = |stamp: Option<Stamp>| stamp.is_some_and(|stamp| stamp.is_after(wait.since));
         // The result of another call that ran beside it does not end the wait.
-        let still_open = || wait.tool.is_some() && self.open_calls(agent).any(|call| call.name.as_deref() == wait.tool.as_deref());
+        let still_open =
+            || wait.tool.is_some() && self.open_calls(agent).any(|call| call.name.as_deref() == wait.tool.as_deref());
         let moved = since(clock.last_work) || since(clock.resumed) || (since(clock.last_result) && !still_open());
         (!moved).then_some(wait.reason)
     }

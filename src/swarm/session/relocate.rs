@@ -40,7 +40,9 @@ impl Session {
         }
         self.settle_log(agent, cx.options.history_limit);
         let replies = self.take_replies(agent, until);
-        let (marks, kept) = std::mem::take(&mut self.agents[agent].spans.marks).into_iter().partition(|mark| mark.origin.stamp.time <= until);
+        let (marks, kept) = std::mem::take(&mut self.agents[agent].spans.marks)
+            .into_iter()
+            .partition(|mark| mark.origin.stamp.time <= until);
         self.agents[agent].spans.marks = kept;
         self.revision += 1;
         self.stir_agent(agent);
@@ -94,9 +96,13 @@ impl Session {
             let (origin, sign) = (entry.origin.clone(), Sign::of(&entry, false));
             match call {
                 Some((call, spawn)) => {
-                    spawn.filter(|_| self.spawn(call.key).is_none()).into_iter().for_each(|spawn| self.keep_spawn(spawn));
+                    spawn
+                        .filter(|_| self.spawn(call.key).is_none())
+                        .into_iter()
+                        .for_each(|spawn| self.keep_spawn(spawn));
                     let half = if entry.kind == EntryKind::ToolCall { call.start } else { call.end };
-                    let (id, name, implied) = (call.id.as_deref(), call.name.as_deref(), half.is_some_and(|half| half.is_implied()));
+                    let (id, name, implied) =
+                        (call.id.as_deref(), call.name.as_deref(), half.is_some_and(|half| half.is_implied()));
                     self.add_half(agent, Report { key: call.key, id, name, status: call.status, implied, entry }, cx);
                     self.call_changed(call.key, None);
                 }

@@ -9,8 +9,8 @@ use crate::swarm::stamp::sort_by_key;
 use crate::swarm::status::Verdict;
 use crate::swarm::tally::Count;
 use crate::view::{
-    self, Agent, AgentKind, AgentResult, Changes, Dispatch, DispatchKind, Millis, Patch, Phase, Reason, Rollup, Snapshot,
-    SpanCause, Status,
+    self, Agent, AgentKind, AgentResult, Changes, Dispatch, DispatchKind, Millis, Patch, Phase, Reason, Rollup,
+    Snapshot, SpanCause, Status,
 };
 use std::sync::Arc;
 
@@ -34,13 +34,20 @@ impl Session {
     pub(super) fn name(&self, agent: usize) -> &str {
         let state = &self.agents[agent];
         let first_line = || self.task(agent)?.lines().map(str::trim).find(|line| !line.is_empty());
-        let named = state.naming.renamed.as_deref().or_else(|| self.given_name(agent)).or(state.naming.generated.as_deref());
+        let named =
+            state.naming.renamed.as_deref().or_else(|| self.given_name(agent)).or(state.naming.generated.as_deref());
         named.or_else(first_line).or_else(|| self.agent_type(agent).filter(|_| agent != MAIN)).unwrap_or(&state.key)
     }
 
     pub(super) fn workflow_name(&self, workflow: usize) -> &str {
         let state = &self.workflows[workflow];
-        state.naming.renamed.as_deref().or(state.name.text()).or(state.naming.generated.as_deref()).unwrap_or(&state.key)
+        state
+            .naming
+            .renamed
+            .as_deref()
+            .or(state.name.text())
+            .or(state.naming.generated.as_deref())
+            .unwrap_or(&state.key)
     }
 
     pub fn started_at(&self, agent: usize) -> Option<Millis> {
@@ -70,7 +77,8 @@ impl Session {
     pub(super) fn ended_at(&self, agent: usize, end: Option<&Conclusion>) -> Option<Millis> {
         let clock = &self.agents[agent].clock;
         let closed = self.closed.filter(|_| agent == MAIN && self.agents[MAIN].status() == Status::Completed);
-        let stop = closed.or(end.filter(|end| end.verdict.status != Status::Abandoned).map(|end| end.stop.origin.stamp));
+        let stop =
+            closed.or(end.filter(|end| end.verdict.status != Status::Abandoned).map(|end| end.stop.origin.stamp));
         let ended = stop.and_then(|stop| stop.firm()).or(clock.active.last()).or(clock.mentioned.last());
         ended.max(self.started_at(agent).filter(|_| ended.is_some()))
     }
@@ -84,7 +92,8 @@ impl Session {
         let verdict = state.verdict.unwrap_or(Verdict::inferred(Status::Unknown, Reason::NoEvidence));
         let row = self.row(agent, verdict, self.standing_end(agent).as_ref(), state.spans.last(), cx);
         let validation = self.validation(agent).cloned();
-        let rejection = validation.as_ref().filter(|validation| !validation.passed).map(|validation| validation.message.clone());
+        let rejection =
+            validation.as_ref().filter(|validation| !validation.passed).map(|validation| validation.message.clone());
         Agent { error: row.error.clone().or(rejection), validation, ..row }
     }
 
@@ -92,7 +101,9 @@ impl Session {
     pub(super) fn row_at_end_of(&self, agent: usize, span: usize, cx: &Context) -> (Agent, Option<Arc<AgentResult>>) {
         let spans = &self.agents[agent].spans;
         match spans.conclusion(span, None).filter(|_| span < spans.last()) {
-            Some(end) => (Agent { settled: true, ..self.row(agent, end.verdict, Some(&end), span, cx) }, end.result.cloned()),
+            Some(end) => {
+                (Agent { settled: true, ..self.row(agent, end.verdict, Some(&end), span, cx) }, end.result.cloned())
+            }
             None => (Agent { settled: true, ..self.agent_row(agent, cx) }, self.result(agent)),
         }
     }
@@ -127,7 +138,8 @@ impl Session {
             phase: owned(state.described.phase.text()),
             spawn_tool_use_id: owned(state.described.call.text().or_else(guessed_call)),
             link_inferred: state.described.call.get().is_none()
-                && (state.guessed_call.is_some() || (state.membership.is_some() && state.described.workflow().is_empty())),
+                && (state.guessed_call.is_some()
+                    || (state.membership.is_some() && state.described.workflow().is_empty())),
             background: agent != MAIN && self.is_background(agent),
             status: verdict.status,
             retired: state.retired,
@@ -143,7 +155,9 @@ impl Session {
             dropped_event_count: state.log.count.saturating_sub(cx.options.history_limit as u64),
             tool_count: state.tool_count as u64,
             failed_tool_count: state.failed_tool_count as u64,
-            current_tool: owned(self.current_call(agent).filter(|_| verdict.status.is_active()).and_then(|call| call.name.as_deref())),
+            current_tool: owned(
+                self.current_call(agent).filter(|_| verdict.status.is_active()).and_then(|call| call.name.as_deref()),
+            ),
             tokens: state.own.tokens(),
             tokens_by_model: self.usage_by_model(agent, cx),
             cost: state.own.cost(),
@@ -192,7 +206,8 @@ impl Session {
         let state = &self.workflows[workflow];
         let status = state.status.unwrap_or(Status::Unknown);
         let parent = self.workflow_parent(workflow).or((!self.unplaced).then_some(MAIN));
-        let ended_at = state.ending().and_then(|(_, end)| end.firm()).or(state.times.last()).filter(|_| status.has_ended());
+        let ended_at =
+            state.ending().and_then(|(_, end)| end.firm()).or(state.times.last()).filter(|_| status.has_ended());
         let mut phases: Vec<&PhaseState> = state.phases.iter().collect();
         phases.retain(|phase| phase.declared.is_some() || phase.members.total() > 0);
         sort_by_key(&mut phases, |phase| match phase.declared {
@@ -303,7 +318,8 @@ impl Session {
             cx.removed_agents.extend(agent.sent[0].map(|_| agent.id.clone()));
             cx.removed_dispatches.extend(agent.sent[1].map(|_| solo_id(&agent.id)));
         }
-        cx.removed_dispatches.extend(self.workflows.iter().filter_map(|workflow| workflow.sent.map(|_| workflow.id.clone())));
+        cx.removed_dispatches
+            .extend(self.workflows.iter().filter_map(|workflow| workflow.sent.map(|_| workflow.id.clone())));
     }
 }
 
@@ -318,7 +334,12 @@ pub(super) fn owned(text: Option<&str>) -> Option<String> {
     text.map(str::to_owned)
 }
 
-fn send<T: std::hash::Hash>(changes: &mut Changes<T>, row: Option<T>, sent: &mut Option<u64>, id: impl FnOnce() -> String) {
+fn send<T: std::hash::Hash>(
+    changes: &mut Changes<T>,
+    row: Option<T>,
+    sent: &mut Option<u64>,
+    id: impl FnOnce() -> String,
+) {
     let latest = row.as_ref().map(digest);
     if std::mem::replace(sent, latest) != latest {
         match row {

@@ -11,9 +11,7 @@ use crate::swarm::evidence::Origin;
 use crate::swarm::options::Paging;
 use crate::swarm::spans::Conclusion;
 use crate::swarm::stamp::sort_by_key;
-use crate::view::{
-    Attribution, EntryKind, Item, Millis, Page, ParentSegment, Segment, Span, Status, SubagentSegment,
-};
+use crate::view::{Attribution, EntryKind, Item, Millis, Page, ParentSegment, Segment, Span, Status, SubagentSegment};
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
@@ -86,7 +84,8 @@ impl Session {
         let boundary = |kind: EntryKind, origin: &Origin, text: &str, part: u32| {
             let Clip { text, cut: truncated } = Clip::preview_of(text);
             let (key, origin, preview) = (mix(self.span_identity(at), kind as u64), origin.clone(), text.into());
-            let entry = Stored { key, origin, kind, preview, truncated, part, call: NONE, calls_before: 0, withdrawn: false };
+            let entry =
+                Stored { key, origin, kind, preview, truncated, part, call: NONE, calls_before: 0, withdrawn: false };
             self.show(at.agent, &entry)
         };
         let stop_event = end.as_ref().map(|end| {
@@ -109,8 +108,9 @@ impl Session {
 
     fn spans_in_order(&self) -> Vec<SpanRef> {
         let subagents = self.agents.iter().enumerate().filter(|(_, state)| state.is_subagent());
-        let mut spans: Vec<_> =
-            subagents.flat_map(|(agent, state)| (0..state.spans.list.len()).map(move |span| SpanRef { agent, span })).collect();
+        let mut spans: Vec<_> = subagents
+            .flat_map(|(agent, state)| (0..state.spans.list.len()).map(move |span| SpanRef { agent, span }))
+            .collect();
         sort_by_key(&mut spans, |at| self.span_key(at));
         spans
     }
@@ -121,7 +121,8 @@ impl Session {
 
     /// Whether a span's entries can be told only by their time.
     fn is_window(&self, at: SpanRef) -> bool {
-        let from_hooks = self.agents[at.agent].spans.start(at.span).is_some_and(|mark| mark.origin.channel == Channel::Hook);
+        let from_hooks =
+            self.agents[at.agent].spans.start(at.span).is_some_and(|mark| mark.origin.channel == Channel::Hook);
         from_hooks && !self.attributed && !self.agents[MAIN].log.beyond_hooks
     }
 
@@ -204,7 +205,11 @@ impl Session {
 
     fn calls_in(&self, agent: usize, range: Range<usize>) -> u64 {
         let entries = &self.agents[agent].log.order[range];
-        entries.first().zip(entries.last()).map_or(0, |(&first, &last)| self.calls_through(last) - self.entry(first).calls_before).into()
+        entries
+            .first()
+            .zip(entries.last())
+            .map_or(0, |(&first, &last)| self.calls_through(last) - self.entry(first).calls_before)
+            .into()
     }
 
     fn parent_segment(&self, before: u64, range: Range<usize>, limit: usize) -> Segment {
@@ -230,8 +235,10 @@ impl Session {
             limit = limit.min(limits.windows);
             limits.windows -= limit;
         }
-        let Page { items, next: more } = self.page_of_items(agent, range.clone(), Paging { limit, ..Paging::default() });
-        let children = layout.children_of.get(&self.span_identity(at)).map_or(&[][..], |&list| &layout.children[list as usize]);
+        let Page { items, next: more } =
+            self.page_of_items(agent, range.clone(), Paging { limit, ..Paging::default() });
+        let children =
+            layout.children_of.get(&self.span_identity(at)).map_or(&[][..], |&list| &layout.children[list as usize]);
         Some(Segment::Subagent(Box::new(SubagentSegment {
             id: format!("{}#{:x}", self.agents[at.agent].id, at.span as u64),
             span: self.span(at)?,

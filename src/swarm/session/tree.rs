@@ -43,7 +43,10 @@ impl Session {
             match above {
                 None | Some(MAIN) => return Ok(depth),
                 Some(ancestor) if ancestor == agent => {
-                    return Err((DiagnosticCode::ParentCycle, "agents are each other's parents; one is shown at the top"));
+                    return Err((
+                        DiagnosticCode::ParentCycle,
+                        "agents are each other's parents; one is shown at the top",
+                    ));
                 }
                 Some(ancestor) => above = self.agents[ancestor].parent,
             }

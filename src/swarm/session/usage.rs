@@ -125,7 +125,10 @@ impl Session {
         for (model, tally) in self.priced_usage(agent, cx) {
             let model = model.map(|model| cx.prices.name(model).to_owned());
             if let Some(tokens) = tally.tokens() {
-                rows.insert(rows.partition_point(|row| row.model < model), ModelUsage { model, tokens, cost: tally.cost() });
+                rows.insert(
+                    rows.partition_point(|row| row.model < model),
+                    ModelUsage { model, tokens, cost: tally.cost() },
+                );
             }
         }
         rows

@@ -92,7 +92,12 @@ impl Workflow {
         if known.is_some() || self.phases.len() >= MAX_PHASES {
             return known;
         }
-        self.phases.push(PhaseState { name: name.to_owned(), declared: None, first: None, members: Members::default() });
+        self.phases.push(PhaseState {
+            name: name.to_owned(),
+            declared: None,
+            first: None,
+            members: Members::default(),
+        });
         Some(self.phases.len() - 1)
     }
 
@@ -170,7 +175,9 @@ impl Session {
                 news |= state.phases[phase].declared.replace(place) != Some(place);
             }
         }
-        for (known, told) in [(&mut state.stated_members, info.member_count), (&mut state.stated_done, info.members_done)] {
+        for (known, told) in
+            [(&mut state.stated_members, info.member_count), (&mut state.stated_done, info.members_done)]
+        {
             let told = u64::from(told.unwrap_or(0));
             (*known, news) = (told.max(*known), news || told > *known);
         }
