@@ -66,7 +66,7 @@ async function assertJobRuns(t, url, { elements = false } = {}) {
   const { page, errors } = await openPage(t, url);
   const summary = await page.textContent("output:not(:empty)").catch(() => "no output");
   assert.deepEqual({ summary, errors }, { summary: EXPECTED, errors: [] });
-  if (elements) await page.getByRole("treeitem").filter({ hasText: "Explore" }).waitFor();
+  if (elements) await page.getByRole("row").filter({ hasText: "Explore" }).waitFor();
   assert.deepEqual(errors, []);
 }
 
@@ -242,6 +242,6 @@ test("the installed command serves the viewer", async (t) => {
   t.after(() => (child.kill(), exited));
   const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
   const { page, errors } = await openPage(t, /http:\S+/.exec(line)[0]);
-  await page.getByRole("treeitem").first().waitFor();
+  await page.getByRole("row").first().waitFor();
   assert.deepEqual(errors, []);
 });
