@@ -55,7 +55,9 @@ function ensureCargoTool(crate, version, program) {
     const installed = findProgram([program]);
     if (installed && outputOf(installed, ["--version"]) === `${program} ${version}`) return;
     console.error(`Compiling ${crate} ${version} into ${root}. This happens once, and takes a few minutes.`);
-    run("cargo", ["install", crate, "--version", version, "--root", root], { cwd: os.tmpdir() });
+    // Unoptimised, it compiles in a fraction of the time, and adds about a second to each use.
+    const options = { cwd: os.tmpdir(), env: { CARGO_PROFILE_DEV_DEBUG: "false" } };
+    run("cargo", ["install", crate, "--version", version, "--debug", "--root", root], options);
   }
   putOnPath(bin);
 }
