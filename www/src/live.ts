@@ -156,7 +156,8 @@ class Client implements LiveServer {
 
   async #call(method: string, route: string, query: Record<string, string> = {}): Promise<Response> {
     const search = new URLSearchParams({ ...query, token: this.#token });
-    const response = await fetch(`/api/${route}?${search}`, { method });
+    // Under the page's `no-referrer`, some browsers would give a POST the Origin "null", which the server refuses.
+    const response = await fetch(`/api/${route}?${search}`, { method, referrerPolicy: "same-origin" });
     if (response.status === 401) throw new Refused("Open the URL that the swarmlens command printed.");
     return response;
   }
