@@ -8,7 +8,8 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
        swarmlens tail [PATH...] [--session ID]
        swarmlens hooks [--port N]
        swarmlens report PATH... [--json] [--now TIME]
-       swarmlens export PATH... --format otlp|trace|markdown
+       swarmlens export PATH... --format otlp|trace|markdown [--session ID]
+                        [--include-content] [--now TIME]
 
   (none)   Show agents live in the browser
   tail     Print a JSON line as each subagent starts and completes

@@ -1,11 +1,12 @@
 // A snapshot in reading order: what the report and every export walk.
 import type { Agent, Dispatch, Session, Snapshot, Status } from "../model/rows.js";
+import { buildTree, type TreeNode } from "../model/tree.js";
 
 interface Place {
   parent: OutlineRow | null;
   /** Zero at the top of its session. */
   level: number;
-  /** Whether it is the last among its siblings. */
+  /** Whether it is the last under its parent. */
   last: boolean;
 }
 
@@ -19,36 +20,23 @@ export interface Outline {
   rows: OutlineRow[];
 }
 
-const keyOf = (type: Subject["type"], id: string | null): string => `${type} ${id}`;
+const subjectOf = (node: TreeNode): Subject =>
+  node.type === "agent" ? { type: "agent", of: node.agent } : { type: "workflow", of: node.dispatch };
 
-const byStart = (a: Subject, b: Subject): number =>
-  (a.of.startedAt ?? Number.MAX_VALUE) - (b.of.startedAt ?? Number.MAX_VALUE);
+function addRows(rows: OutlineRow[], node: TreeNode, parent: OutlineRow | null, last: boolean): void {
+  const row = { ...subjectOf(node), parent, level: parent ? parent.level + 1 : 0, last };
+  rows.push(row);
+  for (const child of node.children) addRows(rows, child, row, child === node.children.at(-1));
+}
 
 /** Every session, with its agents under the agent or the workflow that started them. */
-export function outlinesOf({ sessions, agents, dispatches }: Snapshot): Outline[] {
-  const subjects: Subject[] = [
-    ...dispatches.filter(({ kind }) => kind === "workflow").map((of) => ({ type: "workflow" as const, of })),
-    ...agents.map((of) => ({ type: "agent" as const, of })),
-  ].toSorted(byStart);
-  const below = new Map(subjects.map(({ type, of }) => [keyOf(type, of.id), [] as Subject[]]));
-  const tops = new Map(sessions.map(({ id }) => [id, [] as Subject[]]));
-  for (const subject of subjects) {
-    const workflow = subject.type === "agent" ? below.get(keyOf("workflow", subject.of.dispatchId)) : undefined;
-    (workflow ?? below.get(keyOf("agent", subject.of.parentId)) ?? tops.get(subject.of.sessionId))?.push(subject);
+export function outlinesOf(snapshot: Snapshot): Outline[] {
+  const outlines = new Map<string, Outline>(snapshot.sessions.map((session) => [session.id, { session, rows: [] }]));
+  for (const root of buildTree(snapshot)) {
+    const outline = outlines.get(subjectOf(root).of.sessionId);
+    if (outline) addRows(outline.rows, root, null, true);
   }
-
-  return sessions.map((session) => {
-    const rows: OutlineRow[] = [];
-    const visit = (siblings: Subject[], parent: OutlineRow | null): void => {
-      for (const subject of siblings) {
-        const row = { ...subject, parent, level: parent ? parent.level + 1 : 0, last: subject === siblings.at(-1) };
-        rows.push(row);
-        visit(below.get(keyOf(subject.type, subject.of.id)) ?? [], row);
-      }
-    };
-    visit(tops.get(session.id) ?? [], null);
-    return { session, rows };
-  });
+  return [...outlines.values()];
 }
 
 export const isAtWork = (status: Status): boolean =>

@@ -2,18 +2,20 @@
 import fs from "node:fs";
 import path from "node:path";
 import { GENERATED, GLUE, WASM } from "./build-wasm.mjs";
-import { ROOT, packageBin, runNode } from "./programs.mjs";
+import { ROOT, ScriptError, packageBin, runNode } from "./programs.mjs";
+import { unlessCurrent } from "./stamp.mjs";
 
 const PKG = path.join(ROOT, "pkg");
 
 /** One module for each source file, with its declarations. Types are checked by `npm run lint`. */
 function compileModules() {
+  if (!fs.existsSync(WASM)) throw new ScriptError("The wasm has not been built yet. Run: npm run build");
   runNode([packageBin("typescript", "tsc"), "--project", "pkg-template", "--noCheck"]);
   fs.mkdirSync(path.join(PKG, "generated"), { recursive: true });
-  for (const file of [GLUE, path.join(GENERATED, "swarmlens.d.ts"), WASM].filter(fs.existsSync)) {
+  for (const file of [GLUE, path.join(GENERATED, "swarmlens.d.ts"), WASM]) {
     fs.copyFileSync(file, path.join(PKG, "generated", path.basename(file)));
   }
-  if (fs.existsSync(path.join(PKG, "cli", "main.js"))) fs.chmodSync(path.join(PKG, "cli", "main.js"), 0o755);
+  fs.chmodSync(path.join(PKG, "cli", "main.js"), 0o755);
 }
 
 /** The model and the elements as one classic script, for pages that cannot load modules. */
@@ -39,15 +41,27 @@ function buildViewer() {
   fs.cpSync(path.join(ROOT, "www", "dist"), path.join(PKG, "viewer"), { recursive: true });
 }
 
-export async function buildJs() {
+async function compile() {
   fs.rmSync(PKG, { recursive: true, force: true });
   compileModules();
-  for (const step of [bundleClassicScript, buildViewer]) {
-    if (!fs.existsSync(path.join(ROOT, step === buildViewer ? "www/build.mjs" : "pkg/ui/classic.js"))) continue;
-    try {
-      await step();
-    } catch (error) {
-      console.error(`${step.name} left out: ${String(error).split("\n")[0]}`);
-    }
-  }
+  await bundleClassicScript();
+  buildViewer();
 }
+
+/** It leaves a current pkg/ alone, since packing runs the build too, and other tests are reading pkg/ by then. */
+export const buildJs = () =>
+  unlessCurrent(
+    {
+      stamp: "build/js.stamp",
+      inputs: [
+        "pkg-template",
+        "www",
+        "package.json",
+        "package-lock.json",
+        "tsconfig.base.json",
+        "scripts/lib/build-js.mjs",
+      ],
+      outputs: ["pkg/viewer/index.html", "www/dist/index.html"],
+    },
+    compile,
+  );

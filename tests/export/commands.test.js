@@ -38,7 +38,22 @@ const [HOOKS] = hookSources([
 ]);
 
 test("the report is the tree of agents, and exact totals", () => {
-  const stdout = `REPORT`;
+  const stdout = `\
+SECRET request
+11111111-2222-4333-8444-555555555555 · /home/dev/shop · 2026-03-01 14:00 UTC
+  STATUS      TIME  TOOLS  INPUT  OUTPUT  CACHE    COST  AGENT
+  idle         13s      3     30     600  10.2k  $0.005  main
+  completed   6.9s      3     40     800  13.6k  $0.007  ├─ Find the bug (Explore)
+  completed   1.9s      0     10     200   3.4k  $0.002  │  └─ Read the logs (Explore)
+  failed      2.0s      0      –       –      –       –  ├─ Check the tests (Explore): API Error: SECRET overloaded
+  completed   2.9s      0     20     400   6.8k  $0.004  └─ audit (workflow, 2 of 2 done)
+  completed  900ms      0     10     200   3.4k  $0.002     ├─ scan:cart (Scan)
+  completed   1.9s      0     10     200   3.4k  $0.002     └─ fix:cart (Fix)
+
+1 session, 5 subagents (4 completed, 1 failed), 6 tool calls
+Tokens: 100 input, 2,000 output, 30,000 cache read, 4,000 cache write
+Estimated cost: $0.02
+`;
   assert.deepEqual(swarmlens(["report", "projects"], runSources()), { status: 0, stdout, stderr: "" });
 });
 
@@ -97,7 +112,7 @@ test("a file that cannot be read fails the command, after the others are reporte
   const { status, stdout, stderr } = swarmlens(["report", "."], [HOOKS, file("old.jsonl.zst", "not zstd at all")]);
   assert.equal(status, 1);
   assert.match(stdout, /1 subagent \(1 completed\)/);
-  assert.match(stderr, /old\.jsonl\.zst: Cannot read it/);
+  assert.match(stderr, /old\.jsonl: Cannot read it/);
 });
 
 test("a missing path and wholly unrecognised input are one-line errors", () => {

@@ -26,7 +26,8 @@ const idOf = ({ attributes }) =>
   attributes["gen_ai.agent.id"] ?? attributes["gen_ai.tool.call.id"] ?? attributes["gen_ai.workflow.name"];
 const byId = (spans) => Object.fromEntries(spans.map((span) => [idOf(span), span]));
 
-const swarm = await modelOf(runSources());
+const SOURCES = runSources();
+const swarm = await modelOf(SOURCES);
 
 test("OpenTelemetry's protobuf definitions carry every field unchanged", () => {
   const request = JSON.parse(exportSwarm(swarm, "otlp", { includeContent: true }), withBase64Ids);
@@ -96,7 +97,7 @@ test("prompts, results and errors are left out, even where one has become a name
 });
 
 test("a name that comes from the task is left out", async () => {
-  const sources = runSources().filter(({ source }) => source.endsWith(`${IDS.search}.jsonl`));
+  const sources = SOURCES.filter(({ source }) => source.endsWith(`${IDS.search}.jsonl`));
   const unnamed = await modelOf(sources);
   assert.ok(unnamed.getSnapshot().agents.some(({ name }) => name === "SECRET search"));
   assert.doesNotMatch(exportSwarm(unnamed, "otlp"), /SECRET/);
@@ -117,7 +118,7 @@ test("includeContent adds them", () => {
 
 test("ids are well formed, distinct, and the same whatever else is in the model", async () => {
   const other = runSources({ session: "99999999-2222-4333-8444-555555555555" });
-  const both = await modelOf([...other, ...runSources().toReversed()], { now: () => NOW + 5000 });
+  const both = await modelOf([...other, ...SOURCES.toReversed()], { now: () => NOW + 5000 });
   const spans = spansOf(both);
   assert.equal(new Set(spans.map(({ spanId }) => spanId)).size, 26);
   assert.equal(new Set(spans.map(({ traceId }) => traceId)).size, 2);
