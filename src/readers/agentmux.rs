@@ -78,6 +78,9 @@ impl AgentMux {
                 let (name, model) = (data.get("display_name").str(), data.get("model").str());
                 out.date(data.get("spawned_at"));
                 out.emit(who, Fact::Describe(Profile { name, model, call: call.as_deref(), ..member() }));
+                if data.get("spawned_at").is_some() {
+                    out.emit(who, Fact::Alive);
+                }
                 state(who, data, out);
             }),
             b"subagent:named" => about(agent, &|who, out| name_agent(who, data.get("display_name"), out)),

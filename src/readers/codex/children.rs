@@ -83,8 +83,7 @@ impl Children {
             self.all.push(Child { id: id.clone().into(), follow_ups: 0, reports: 0 });
         }
         let (path, call) = (path.str(), call.str());
-        let parent = Some(who.agent).filter(|&parent| parent != Actor::Main);
-        let profile = Profile { parent, call: call.as_deref(), ..profile(path.as_deref()) };
+        let profile = Profile { parent: Some(who.agent), call: call.as_deref(), ..profile(path.as_deref()) };
         out.emit(who.other(Actor::Global(&id)), Fact::Describe(profile));
     }
 

@@ -95,7 +95,7 @@ impl Thread {
         if parent.is_some() {
             let profile = Profile {
                 agent_type: told("agent_role").or(origin.get("other")).or(origin).str(),
-                parent: parent.as_deref().filter(|_| parent != session).map(Actor::Global),
+                parent: parent.as_deref().map(|parent| identify(parent, session.as_deref()).agent),
                 role: (!spawn.is_some() && !origin.is("review")).then_some(Role::Internal),
                 ..children::profile(path.as_deref())
             };

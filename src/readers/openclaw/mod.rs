@@ -9,6 +9,7 @@ use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Reason, Status, ToolStatus};
+use std::borrow::Cow;
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<OpenClaw>::default()
@@ -19,6 +20,8 @@ struct OpenClaw {
     runs: Runs,
     /// The spawned sessions whose keys do not show that they are.
     spawned: Table,
+    /// For each tool call id, the fingerprint of the run that used it first.
+    callers: Table,
 }
 
 impl Reader for OpenClaw {
@@ -93,9 +96,9 @@ impl OpenClaw {
             (b"lifecycle", b"end" | b"error") => end(who, run, data, out),
             (b"tool", b"start") => {
                 run.reply.finish(who, event, out);
-                out.emit(who, tool_start(data));
+                out.emit(who, tool_start(self.call_id(run_id, data), data));
             }
-            (b"tool", b"result") => self.tool_result(who, data, out),
+            (b"tool", b"result") => self.tool_result(who, run_id, data, out),
             (b"assistant", _) => {
                 run.reply.extend(who, event, out);
                 out.emit(who, Fact::Resume);
@@ -110,8 +113,15 @@ impl OpenClaw {
         }
     }
 
-    fn tool_result(&mut self, who: Who, data: Value, out: &mut Out) {
-        let (id, name, result) = (data.get("toolCallId").str(), data.get("name"), data.get("result"));
+    /// Some model providers number their calls afresh in each run. An id that another run has used gets a prefix.
+    fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<Cow<'a, str>> {
+        let (id, run) = (data.get("toolCallId").str()?, fingerprint(0, run_id) as u32);
+        let is_first = *self.callers.entry(fingerprint(0, &*id)).or_insert(run) == run;
+        Some(if is_first { id } else { [run_id, "/", &id].concat().into() })
+    }
+
+    fn tool_result(&mut self, who: Who, run_id: &str, data: Value, out: &mut Out) {
+        let (id, name, result) = (self.call_id(run_id, data), data.get("name"), data.get("result"));
         let mut failed = data.get("isError").is_true();
         if name.is("sessions_spawn") {
             let text = result.get("content").strings().next().unwrap_or(result);
@@ -168,7 +178,7 @@ fn names_a_subagent(key: &str) -> bool {
 }
 
 fn describe<'a>(who: Who, requester: Option<Who<'a>>, profile: Profile<'a>, out: &mut Out) {
-    let parent = requester.map(|requester| requester.agent).filter(|&parent| parent != Actor::Main);
+    let parent = requester.map(|requester| requester.agent);
     let session = requester.and_then(|requester| requester.session);
     out.emit(Who { session, agent: who.agent }, Fact::Describe(Profile { parent, background: true, ..profile }));
 }
@@ -209,7 +219,7 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
     out.emit(who, Fact::End(Ending { result, error, ..ending }));
 }
 
-fn tool_start(data: Value) -> Fact {
+fn tool_start<'a>(id: Option<Cow<'a, str>>, data: Value<'a>) -> Fact<'a> {
     let (name, args) = (data.get("name"), data.get("args"));
     let spawn = name.is("sessions_spawn").then(|| Spawn {
         name: args.get("label").str(),
@@ -217,5 +227,5 @@ fn tool_start(data: Value) -> Fact {
         task: Text::given(args.get("task")),
         background: true,
     });
-    Fact::ToolStart(ToolStart { spawn, ..super::tool_start(data.get("toolCallId"), name, args) })
+    Fact::ToolStart(ToolStart { id, spawn, ..super::tool_start(data.missing(), name, args) })
 }
