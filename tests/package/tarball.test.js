@@ -1,6 +1,6 @@
 // The packed tarball, installed as a user would and run in each kind of host with no configuration.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
@@ -148,7 +148,8 @@ for (const [module, moduleResolution] of [
     };
     fs.writeFileSync(inProject("types.json"), JSON.stringify({ compilerOptions, files: ["types.ts"] }));
     const args = [packageBin("typescript", "tsc"), "--project", "types.json", "--noEmit"];
-    assert.doesNotThrow(() => project.run(process.execPath, args, { stdio: ["ignore", 2, 2], encoding: "utf8" }));
+    const { status, stdout } = spawnSync(process.execPath, args, { cwd: project.folder, encoding: "utf8" });
+    assert.deepEqual({ status, stdout }, { status: 0, stdout: "" });
   });
 }
 
