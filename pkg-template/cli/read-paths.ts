@@ -1,5 +1,4 @@
 // Reads paths once, as history, for `report` and `export`.
-import { createSwarm } from "../index.js";
 import type { Swarm } from "../model/api.js";
 import { TAG, type Chunk } from "../model/chunk.js";
 import type { Diagnostic } from "../model/rows.js";
@@ -7,6 +6,7 @@ import { reasonOf } from "../node/errors.js";
 import { findSources, readBytes } from "../node/sources.js";
 import { estimatePrice } from "../prices.js";
 import { inertLine } from "../text/inert.js";
+import { createSwarm } from "./engine.js";
 import { say } from "./say.js";
 import { UsageError } from "./usage.js";
 
