@@ -37,6 +37,8 @@ const FEEDS = {
   },
   "a MessagePort": () => {
     const { port1, port2 } = new MessageChannel();
+    // Only a port that listens keeps the process alive until its peer has closed.
+    port2.on("message", () => undefined);
     return { feed: port1, send: (message) => port2.postMessage(message), closed: once(port2, "close") };
   },
   "an async iterable": () => {
