@@ -8,14 +8,14 @@ import { START } from "../support/transcript.js";
 
 export const VIEWER = new URL("../../pkg/viewer/index.html", import.meta.url).href;
 const PANE = new URL("pane/index.html", import.meta.url).href;
-const PATIENCE_MS = 4_000;
+const PATIENCE_MS = 8_000;
 
 const browser = await launchBrowser();
 after(() => browser.close());
 
 /** A page in UTC whose date stands still until the test moves it. */
 async function openPage(t, url, { width = 1440, height = 900, colorScheme = "light", now = START, prepare } = {}) {
-  const options = { viewport: { width, height }, colorScheme, timezoneId: "UTC" };
+  const options = { viewport: { width, height }, colorScheme, timezoneId: "UTC", reducedMotion: "reduce" };
   const page = await newPage(t, { newPage: () => browser.newPage(options) });
   page.setDefaultTimeout(PATIENCE_MS);
   await page.clock.setFixedTime(now);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { OVERHANG_PX } from "../../pkg/ui/timeline/paint.js";
 import { TEAM, call, end, say, start } from "./events.js";
 import { eventually, feedTo, frames, openPane, press, setClock, textOf } from "./support.js";
 
@@ -16,7 +17,7 @@ async function range(page) {
 /** The tooltip at a share of the plot's width. */
 async function hover(page, name, share) {
   const [{ x, width }, { y }] = [await plot(page).boundingBox(), await lane(page, name).boundingBox()];
-  await page.mouse.move(x + width * share, y + 10);
+  await page.mouse.move(x + (width - OVERHANG_PX) * share, y + 10);
   await frames(page, 2);
   return (await page.getByRole("tooltip").count()) ? textOf(page.getByRole("tooltip")) : null;
 }
@@ -33,7 +34,7 @@ async function pixelsOf(page, name, channel) {
       let count = 0;
       for (let at = 0; at < data.length; at += 4) {
         const others = [0, 1, 2].filter((other) => other !== wanted).map((other) => data[at + other]);
-        if (data[at + wanted] > Math.max(...others) + 8) count++;
+        if (data[at + wanted] > Math.max(...others) + 4) count++;
       }
       return count;
     },

@@ -10,6 +10,7 @@ import {
   frames,
   openPane,
   press,
+  setClock,
   tabTo,
   textOf,
   treeNames,
@@ -87,7 +88,7 @@ test("the status filter works by keyboard, and follows changes of status", async
 test("internal and dismissed agents are hidden until asked for", async (t) => {
   const page = await openPane(t, "swarm-view", TEAM);
   const helper = new SessionFiles("s1");
-  helper.subagent("acompact-1", { description: "helper" }).prompt(45_000, "Warmup").answer(46_000, "Ready");
+  helper.subagent("acompact-1", {}).prompt(45_000, "Warmup").answer(46_000, "Ready");
   for (const { source, bytes } of helper.sources()) {
     await page.evaluate(([text, name]) => swarm.ingest(text, { source: name }), [bytes.toString(), source]);
   }
@@ -99,7 +100,7 @@ test("internal and dismissed agents are hidden until asked for", async (t) => {
   );
   await page.getByRole("button", { name: "Show 1 dismissed" }).click();
   await page.getByRole("button", { name: "Show 1 internal" }).click();
-  await eventually(page, () => treeNames(page), [...TEAM_ROWS, "helper"]);
+  await eventually(page, () => treeNames(page), [...TEAM_ROWS, "Warmup"]);
 });
 
 test("in 320 px the panes are tabs, one click opens the details, and nothing overflows", async (t) => {
@@ -146,7 +147,9 @@ test("markup in any text of an agent shows as text", async (t) => {
     ...call(2, 30, "a", text("tool"), { input: text("input"), output: text("output") }),
     say(31, text("message"), { agentId: "a" }),
     event(31, "usage", { agentId: "a", model: text("model"), tokens: { input: 1, output: 1 } }),
-    end(32, "a", { status: "failed", result: text("result"), error: text("error") }),
+    end(32, "a", { result: text("result") }),
+    start(32, "b"),
+    end(33, "b", { error: text("error") }),
     event(32, "agent.validated", { agentId: "a", passed: false, message: text("verdict") }),
   ]);
   await treeRow(page, text("name")).click();
@@ -166,10 +169,12 @@ test("each status has a word and a shape of its own", async (t) => {
     start(1, status),
     end(2, status, { status }),
   ]);
-  const silent = [start(1, "abandoned", { background: true }), start(1600, "stalled", { background: true })];
-  const page = await openPane(t, "swarm-view", [...endings, ...silent, start(1990, "running", { background: true })], {
-    seconds: 2000,
-  });
+  const page = await openPane(t, "swarm-view", endings);
+  for (const [status, seconds] of Object.entries({ abandoned: 60, stalled: 1600, running: 2000 })) {
+    await setClock(page, seconds);
+    await feedTo(page, [start(seconds, status, { background: true })]);
+  }
+  await frames(page);
   const shapes = new Set();
   for (const status of ["completed", "failed", "stopped", "abandoned", "stalled", "running"]) {
     const row = treeRow(page, status).last();

@@ -49,11 +49,12 @@ function twoSessions(t) {
 
 /** Opens an entry of the Open menu by keyboard, and answers its picker. */
 async function pick(page, entry, paths) {
+  const chooser = page.waitForEvent("filechooser");
   await tabTo(page, page.getByRole("button", { name: "Open", exact: true }));
   await press(page, "Enter");
   await tabTo(page, page.getByRole("button", { name: entry }));
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Enter")]);
-  await chooser.setFiles(paths);
+  await page.keyboard.press("Enter");
+  await (await chooser).setFiles(paths);
 }
 
 async function withFolder(t, options) {
@@ -123,6 +124,7 @@ for (const handles of [true, false]) {
     const host = await serveFolder(fileURLToPath(new URL("../../pkg", import.meta.url)));
     t.after(host.close);
     const page = await openViewer(t, { url: `${host.url}viewer/index.html` });
+    await treeRow(page, "money-audit").waitFor();
     if (!handles) await page.evaluate(() => delete DataTransferItem.prototype.getAsFileSystemHandle);
     const devtools = await page.context().newCDPSession(page);
     const drag = { x: 600, y: 300, data: { items: [], files: [twoSessions(t)], dragOperationsMask: 1 } };
@@ -150,10 +152,7 @@ test("reading shows its progress, and cancelling keeps what was read", async (t)
   );
   // The second file never yields a byte.
   await page.evaluate(() => {
-    const { stream } = Blob.prototype;
-    File.prototype.stream = function () {
-      return this.name === "b.jsonl" ? new ReadableStream() : stream.call(this);
-    };
+    const { arrayBuffer } = Blob.prototype; File.prototype.arrayBuffer = function () { return this.name === "b.jsonl" ? new Promise(() => {}) : arrayBuffer.call(this); };
   });
   await pick(page, "Files…", [first, second]);
   await page.getByText("1 of 2 files").waitFor();

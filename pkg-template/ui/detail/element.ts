@@ -21,6 +21,9 @@ const ENTRIES_PER_PAGE = 60;
 /** An agent's task is among its first few entries. */
 const TASK_WITHIN_ENTRIES = 8;
 
+/** A preview this long was probably cut, at 200 characters less any trailing space. */
+const FULL_PREVIEW = 195;
+
 interface Records {
   task: Entry | undefined;
   result: Json | undefined;
@@ -90,7 +93,10 @@ export class SwarmDetail extends SwarmElement {
       validation ? section("Validation", validationText(validation)) : nothing,
       task ? section("Task", texts.entry(task)) : nothing,
       !task && taskPreview !== null
-        ? section("Task", [texts.block(`${id} task`, taskPreview), taskPreview.endsWith("…") ? previewOnly : nothing])
+        ? section("Task", [
+            texts.block(`${id} task`, taskPreview),
+            [...taskPreview].length >= FULL_PREVIEW ? previewOnly : nothing,
+          ])
         : nothing,
       result == null
         ? nothing

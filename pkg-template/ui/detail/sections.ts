@@ -59,7 +59,7 @@ export function tokensByModel({ tokensByModel: models, tokens }: Agent): Templat
   ]);
   return html`${table(["Model", "In", "Out", "Cache read", "Cache write", "Cost"], rows)}
   ${tokens.exact ? nothing : html`<p class="note">Some counts are provisional or missing, so these are lower bounds.</p>`}
-  ${models.every(({ cost }) => cost) ? nothing : html`<p class="note">A model with no known price has no cost.</p>`}`;
+  ${models.every(({ cost }) => cost) ? nothing : html`<p class="note">No cost is estimated for a model whose price is not known.</p>`}`;
 }
 
 export const phasesTable = ({ phases }: Dispatch): TemplateResult =>

@@ -45,6 +45,10 @@ export const detailStyles = css`
   .figures dt {
     font-weight: 400;
   }
+  .value,
+  td {
+    font-variant-numeric: tabular-nums;
+  }
   .value {
     font-size: 15px;
     font-weight: 600;

@@ -1,10 +1,11 @@
 import { type TemplateResult, html, nothing } from "lit";
+import { classMap } from "lit/directives/class-map.js";
 import type { Segment, Session } from "../../model/rows.js";
 import { callLineStyles } from "../shared/call-line.js";
 import { SwarmElement } from "../shared/element.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
-import { Outline } from "../shared/outline.js";
+import { Outline, isNarrowing } from "../shared/outline.js";
 import { isActive } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { Texts } from "../shared/texts.js";
@@ -57,13 +58,15 @@ export class SwarmFeed extends SwarmElement {
     }));
     this.#reading = reading;
     const { store } = reading;
+    const { items: segmentsBefore } = store.segments;
     this.redrawIn(store.segments.advance(session.revision));
+    if (!reading.following && store.segments.items !== segmentsBefore) {
+      for (const segment of this.#openSegmentsInView) store.loadPartsOf(segment);
+    }
 
     const target = this.#openSelection(reading);
     this.#layOut(session, store);
-    const visible = this.#list.items.map(({ index }) => this.#list.rows[index]!);
-    const opened = visible.filter(({ kind, open }) => kind !== "head" || open !== false).map(({ segment }) => segment);
-    for (const segment of new Set(opened)) store.load(segment, reading.following);
+    for (const segment of this.#openSegmentsInView) store.load(segment, reading.following);
     this.#layOut(session, store);
     if (target && this.#list.reveal(target.id, "start")) reading.following = false;
   }
@@ -72,7 +75,7 @@ export class SwarmFeed extends SwarmElement {
   protected override render(): TemplateResult {
     const list = this.#list;
     const reading = this.#reading;
-    const empty = this.#shownNothing ? this.#outline.emptyMessage : "Nothing has happened yet.";
+    const empty = isNarrowing(this.filter) ? this.#outline.emptyMessage : "Nothing has happened yet.";
     return html`<div class="bar">
         <span class="caption grow">Feed</span>
         <button
@@ -112,12 +115,9 @@ export class SwarmFeed extends SwarmElement {
     if (reading.following || reading.topPx === null) reading.topPx = scroller.scrollTop;
   }
 
-  get #shownNothing(): boolean {
-    return (
-      !this.shownSession ||
-      this.#outline.rows(this.shownSession.id).length === 0 ||
-      Boolean(this.#reading?.store.segments.items.length)
-    );
+  get #openSegmentsInView(): Set<Segment> {
+    const rows = this.#list.items.map(({ index }) => this.#list.rows[index]!);
+    return new Set(rows.filter(({ kind, open }) => kind !== "head" || open !== false).map(({ segment }) => segment));
   }
 
   #layOut(session: Session, store: FeedStore): void {
@@ -153,8 +153,17 @@ export class SwarmFeed extends SwarmElement {
     const { key, kind, segment, depth, open } = row;
     const chained = kind === "call" && row.chained;
     const isSubagent = kind === "head" && segment.type === "subagent";
+    const earlier = kind === "earlier";
+    const classes = {
+      item: true,
+      row: open !== null || earlier,
+      subagent: isSubagent,
+      earlier,
+      chained,
+      cursor: key === this.#list.cursor,
+    };
     return html`<div
-      class="item ${kind} ${isSubagent || open !== null || kind === "earlier" ? "row" : ""} ${isSubagent ? "subagent" : ""} ${chained ? "chained" : ""} ${key === this.#list.cursor ? "cursor" : ""}"
+      class=${classMap(classes)}
       role="treeitem"
       id=${rowId(index)}
       data-index=${index}

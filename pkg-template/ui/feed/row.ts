@@ -1,6 +1,6 @@
 // What each kind of row in the feed holds.
 import { type TemplateResult, html, nothing } from "lit";
-import type { Agent, Entry, EntryKind, SubagentSegment, ToolChain } from "../../model/rows.js";
+import type { Agent, Entry, EntryKind, SubagentSegment, ToolChain, ToolPair } from "../../model/rows.js";
 import { formatDuration, formatPlural } from "../../text/figures.js";
 import { callLine } from "../shared/call-line.js";
 import { twisty } from "../shared/icons.js";
@@ -47,9 +47,20 @@ function entryRow(entry: Entry, open: boolean | null, texts: Texts): TemplateRes
   const label = ENTRY_LABELS[entry.kind];
   return html`<div class="message ${entry.kind}-entry">
     ${label ? html`<div class="caption ${entry.kind === "error" ? "failed" : ""}">${label}</div>` : nothing}
-    ${open ? texts.entry(entry) : html`<div class="text">${entry.preview}${open === false ? html` <span class="more">More</span>` : nothing}</div>`}
+    ${open ? texts.entry(entry) : html`<div class="text">${entry.preview}${open === false ? html`… <span class="more">More</span>` : nothing}</div>`}
   </div>`;
 }
+
+/** The result of a call that was made in an earlier segment. */
+function lateResultRow(result: Entry, open: boolean, texts: Texts): TemplateResult {
+  const name = `${result.toolName ?? "A tool"} returned`;
+  const pair = { id: result.toolUseId, name, status: result.toolStatus ?? "ok", durationMs: null, call: null, result };
+  return callRow(pair, open, texts);
+}
+
+const callRow = (pair: ToolPair, open: boolean, texts: Texts): TemplateResult =>
+  html`<div class="call-line">${callLine(pair, open)}</div>
+    ${open ? texts.call(pair.call, pair.result) : nothing}`;
 
 const chainRow = ({ status, summary, pairs, durationMs }: ToolChain, open: boolean): TemplateResult =>
   html`<div class="call-line">
@@ -70,11 +81,12 @@ export function rowContent(row: FeedRow, roster: Roster, texts: Texts): Template
     case "earlier":
       return html`<div class="more">Show earlier entries</div>`;
     case "entry":
-      return entryRow(row.entry, open, texts);
+      return row.entry.kind === "tool-result"
+        ? lateResultRow(row.entry, open === true, texts)
+        : entryRow(row.entry, open, texts);
     case "chain":
       return chainRow(row.chain, open === true);
     case "call":
-      return html`<div class="call-line">${callLine(row.pair, open === true)}</div>
-        ${open ? texts.call(row.pair.call, row.pair.result) : nothing}`;
+      return callRow(row.pair, open === true, texts);
   }
 }

@@ -28,13 +28,17 @@ const timeOf = (item: Item): number | null =>
 
 export function flatten(segments: readonly Segment[], { isShown, isOpen, itemsOf }: FeedContent): FeedRow[] {
   const rows: FeedRow[] = [];
-  // Pages read in different frames can overlap while the session grows.
+  // What was read in different frames can overlap while the session grows.
   const seen = new Set<string>();
 
   const addItem = (item: Item, segment: Segment, depth: number): void => {
-    const key = `${segment.id} ${item.id}`;
+    // Only a window repeats entries. Elsewhere a row keeps its key when it moves to another segment.
+    const key = segment.type === "subagent" && segment.attribution === "window" ? `${segment.id} ${item.id}` : item.id;
+    if (seen.has(key)) return;
+    seen.add(key);
     if (item.type === "entry") {
-      rows.push({ kind: "entry", key, segment, depth, open: item.truncated ? isOpen(key) : null, entry: item });
+      const opens = item.truncated || item.kind === "tool-result";
+      rows.push({ kind: "entry", key, segment, depth, open: opens ? isOpen(key) : null, entry: item });
       return;
     }
     const chained = item.pairs.length > 1;

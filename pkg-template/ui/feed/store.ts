@@ -56,7 +56,10 @@ export class FeedStore {
     if (before?.stamp === stamp) return;
 
     const wanted = before?.wanted ?? ENTRIES_PER_PAGE;
-    const skipped = before && !following ? before.skipped : Math.max(0, segment.eventCount - wanted);
+    const skipped = Math.min(
+      Math.max(0, segment.eventCount - wanted),
+      before && !following ? before.skipped : Infinity,
+    );
     const limit = segment.eventCount - skipped;
     if (before?.stamp && limit > wanted + MAX_UNFOLLOWED_GROWTH) return;
     // With nothing skipped, the limit has room for entries that came after the segment was counted.
@@ -68,6 +71,18 @@ export class FeedStore {
     this.#loaded.set(segment.id, { items: page.items, hasEarlier: page.next !== null, stamp, skipped, wanted });
     if (this.#loaded.size > KEPT_SEGMENTS) this.#loaded.delete(this.#loaded.keys().next().value!);
     this.version++;
+  }
+
+  /** A span that arrives late splits a parent segment. This loads the new parts, so that its reader keeps their place. */
+  loadPartsOf({ type, startTime, endTime }: Segment): void {
+    if (type !== "parent" || startTime === null || endTime === null) return;
+    for (const part of this.segments.items) {
+      const at = part.startTime ?? NaN;
+      if (part.type !== "parent" || !(at >= startTime && at <= endTime) || this.#loaded.has(part.id)) continue;
+      const wanted = Math.min(part.eventCount, MAX_UNFOLLOWED_GROWTH);
+      this.#loaded.set(part.id, { items: [], hasEarlier: false, stamp: null, skipped: Infinity, wanted });
+      this.load(part, false);
+    }
   }
 
   showEarlier(segment: Segment): void {

@@ -45,14 +45,15 @@ export const feedStyles = css`
     color: var(--_muted);
     font-size: 12px;
   }
-  .entry,
+  .message,
+  .earlier .more {
+    margin: 0 0 0 6px;
+  }
+  .item:has(> .message),
   .earlier {
     padding-block: 3px;
   }
-  .message,
-  .earlier .more {
-    margin-left: 6px;
-  }
+
   .prompt-entry,
   .error-entry {
     padding: 5px 9px 6px;

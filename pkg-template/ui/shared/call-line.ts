@@ -36,6 +36,7 @@ export const callLineStyles = css`
     flex: none;
     color: var(--_muted);
     font-size: 11.5px;
+    font-variant-numeric: tabular-nums;
   }
   .call-texts {
     padding-left: 17px;

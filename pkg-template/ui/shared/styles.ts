@@ -28,8 +28,8 @@ export const sharedStyles = css`
     container-type: inline-size;
     background: var(--_bg);
     color: var(--_text);
-    font: 13px/1.45 var(--swarm-font, system-ui, sans-serif);
-    font-variant-numeric: tabular-nums;
+    /* Whole pixels, so that rows do not shift by rounding when others come and go. */
+ font: 13px/18px var(--swarm-font, system-ui, sans-serif);
   }
   :host([hidden]),
   [hidden] {
@@ -180,7 +180,7 @@ export const sharedStyles = css`
     white-space: nowrap;
   }
   .code {
-    font: 11.5px/1.55 var(--_mono);
+    font: 11.5px/18px var(--_mono);
   }
   .text {
     white-space: pre-wrap;

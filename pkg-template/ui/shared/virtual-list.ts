@@ -132,12 +132,15 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   render(renderRow: (row: Row, index: number) => unknown, overlay: unknown = nothing): TemplateResult {
     const { items } = this;
     const topPx = (items[0]?.start ?? 0) - (this.#layout.headerPx ?? 0);
-    // Rows of one height are recycled, so a long jump creates no elements.
-    const keyOf = (item: VirtualItem) => (this.#layout.measured ? item.key : item.index % items.length);
+
     // The `style` property, unlike the attribute, is allowed by a strict content security policy.
     return html`<div class="extent" role="none" .style=${`height:${this.#virtualizer.getTotalSize()}px`}>
       <div class="window" role="none" .style=${`transform:translateY(${topPx}px);--row:${this.#layout.rowPx}px`}>
-        ${repeat(items, keyOf, ({ index }) => renderRow(this.rows[index]!, index))}${overlay}
+        ${repeat(
+          items,
+          ({ key }) => key,
+          ({ index }) => renderRow(this.rows[index]!, index),
+        )}${overlay}
       </div>
     </div>`;
   }

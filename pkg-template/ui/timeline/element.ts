@@ -13,7 +13,7 @@ import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { Gestures } from "./gestures.js";
 import { Lanes } from "./lanes.js";
 import { hitTest } from "./layout.js";
-import { AXIS_PX, LANE_PX, type PaintedLane, paintAxis, paintLanes } from "./paint.js";
+import { AXIS_PX, LANE_PX, OVERHANG_PX, type PaintedLane, paintAxis, paintLanes } from "./paint.js";
 import { type Palette, readPalette, swatches } from "./palette.js";
 import { Projection, TimeScale } from "./scale.js";
 import { composeScene } from "./scene.js";
@@ -59,11 +59,11 @@ export class SwarmTimeline extends SwarmElement {
   }
 
   get #gutterPx(): number {
-    return Math.round(Math.max(96, Math.min(220, this.widthPx * 0.24)));
+    return Math.round(Math.max(112, Math.min(220, this.widthPx * 0.24)));
   }
 
   get #plotPx(): number {
-    return Math.max(1, Math.floor(this.widthPx) - this.#gutterPx - SCROLLBAR_PX);
+    return Math.max(1, Math.floor(this.widthPx) - this.#gutterPx - OVERHANG_PX - SCROLLBAR_PX);
   }
 
   /** @internal */

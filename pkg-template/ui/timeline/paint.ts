@@ -13,6 +13,8 @@ const BAR_PX = 14;
 const ICON_PX = 12;
 /** Bars are cut this far beyond the edges, as a deep zoom would make them millions of pixels long. */
 const BLEED_PX = 20;
+/** The canvases are this much wider than the plot, for the mark after the last bar. */
+export const OVERHANG_PX = 8;
 
 export interface Backdrop {
   projection: Projection;
@@ -37,14 +39,15 @@ type Pen = CanvasRenderingContext2D;
 
 /** Sizes and clears a canvas. */
 function begin(canvas: HTMLCanvasElement, { projection, palette }: Backdrop, heightPx: number): Pen {
-  const [width, height] = [Math.round(projection.widthPx * devicePixelRatio), Math.round(heightPx * devicePixelRatio)];
+  const widthPx = projection.widthPx + OVERHANG_PX;
+  const [width, height] = [Math.round(widthPx * devicePixelRatio), Math.round(heightPx * devicePixelRatio)];
   if (canvas.width !== width || canvas.height !== height) {
     Object.assign(canvas, { width, height });
-    Object.assign(canvas.style, { width: `${projection.widthPx}px`, height: `${heightPx}px` });
+    Object.assign(canvas.style, { width: `${widthPx}px`, height: `${heightPx}px` });
   }
   const pen = canvas.getContext("2d")!;
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, projection.widthPx, heightPx);
+  pen.clearRect(0, 0, widthPx, heightPx);
   pen.font = palette.font;
   pen.textBaseline = "middle";
   return pen;
@@ -124,7 +127,7 @@ export function paintLanes(canvas: HTMLCanvasElement, backdrop: Backdrop, lanes:
     for (const [at, span] of lane.spans.entries()) paintSpan(pen, backdrop, lane, span, lane.spans[at - 1], y);
     for (const call of lane.calls) paintCall(pen, backdrop, lane, call, y);
     for (const [at, span] of lane.spans.entries()) paintEnd(pen, backdrop, span, lane.spans[at + 1], y);
-    if (lane.faded) fill(pen, palette.bg, 0.6, 0, index * LANE_PX, projection.widthPx, LANE_PX);
+    if (lane.faded) fill(pen, palette.bg, 0.6, 0, index * LANE_PX, projection.widthPx + OVERHANG_PX, LANE_PX);
   }
 }
 
@@ -134,7 +137,7 @@ function paintLink(pen: Pen, { palette, projection }: Backdrop, lane: PaintedLan
   if (lane.parentLane === null || start === undefined || start !== clampTo(projection, start)) return;
   const [x, y, top] = [Math.round(start) - 4.5, (index + 0.5) * LANE_PX + 0.5, (lane.parentLane + 0.5) * LANE_PX];
   stroke(pen, lane.emphasised ? palette.accent : palette.muted, lane.emphasised ? 1 : 0.4, lane.linkInferred, () => {
-    pen.moveTo(x, top + BAR_PX / 2);
+    pen.moveTo(x, top);
     pen.arcTo(x, y, start, y, 3);
     pen.lineTo(start, y);
   });

@@ -7,6 +7,7 @@ export const timelineStyles = css`
     font-size: 11.5px;
   }
   .scroller {
+    background: linear-gradient(var(--_border) 0 0) calc(var(--gutter) - 1px) 0 / 1px 100% no-repeat;
     touch-action: pan-y;
     user-select: none;
   }

@@ -97,6 +97,7 @@ export const treeStyles = css`
   }
   .row :is(.time, .own, .total) {
     font-size: 12px;
+    font-variant-numeric: tabular-nums;
   }
   .row :is(.time, .tools, .tokens) {
     color: var(--_muted);
@@ -155,8 +156,11 @@ export const treeStyles = css`
   .compact .row .state {
     grid-area: state;
     max-width: 50cqw;
-    padding: 0 8px 0 17px;
+    padding: 0 8px 0 37px;
     font-size: 11.5px;
+  }
+  .compact .row:is(.root, :not([data-status])) .state {
+    padding-left: 17px;
   }
   .phrase {
     grid-area: phrase;

@@ -43,6 +43,7 @@ export const viewStyles = css`
     gap: 2px;
   }
   .chips b {
+    font-variant-numeric: tabular-nums;
     color: var(--_text);
     font-weight: 600;
   }

@@ -21,7 +21,7 @@ export function toolbar(filter: SwarmFilter, census: Census, change: (part: Swar
       title="Filter by status: ${word}"
       @click=${() => change({ statuses })}
     >
-      ${statusIcon(status)}<b>${count}</b><span class="word">${word}</span>
+      ${statusIcon(status)}<b>${count}</b> <span class="word">${word}</span>
     </button>`;
   };
   const hiddenChip = (kind: "internal" | "dismissed") =>
