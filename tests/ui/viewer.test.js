@@ -152,7 +152,10 @@ test("reading shows its progress, and cancelling keeps what was read", async (t)
   );
   // The second file never yields a byte.
   await page.evaluate(() => {
-    const { arrayBuffer } = Blob.prototype; File.prototype.arrayBuffer = function () { return this.name === "b.jsonl" ? new Promise(() => {}) : arrayBuffer.call(this); };
+    const { arrayBuffer } = Blob.prototype;
+    File.prototype.arrayBuffer = function () {
+      return this.name === "b.jsonl" ? new Promise(() => {}) : arrayBuffer.call(this);
+    };
   });
   await pick(page, "Files…", [first, second]);
   await page.getByText("1 of 2 files").waitFor();

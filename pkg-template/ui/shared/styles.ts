@@ -29,7 +29,7 @@ export const sharedStyles = css`
     background: var(--_bg);
     color: var(--_text);
     /* Whole pixels, so that rows do not shift by rounding when others come and go. */
- font: 13px/18px var(--swarm-font, system-ui, sans-serif);
+    font: 13px/18px var(--swarm-font, system-ui, sans-serif);
   }
   :host([hidden]),
   [hidden] {
