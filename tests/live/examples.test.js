@@ -12,6 +12,8 @@ import { agentRow, newPage } from "./support/pages.js";
 import { TSC, projectWith, runTool } from "./support/project.js";
 import { NAMES, runSources, startAgent } from "./support/run.js";
 
+const SOURCES = runSources();
+
 let browser;
 before(async () => (browser = await launchBrowser()));
 after(() => browser.close());
@@ -30,7 +32,7 @@ function install(t, name) {
 
 function recordedRun(t) {
   const folder = tempFolder(t);
-  writeSources(folder, runSources());
+  writeSources(folder, SOURCES);
   return folder;
 }
 
@@ -52,7 +54,7 @@ test("the React example type-checks, builds and lists the agents", async (t) => 
   const page = await newPage(t, browser);
   await page.goto(`${server.url}index.html`);
   const folder = recordedRun(t);
-  await page.getByLabel("Transcripts").setInputFiles(runSources().map(({ source }) => path.join(folder, source)));
+  await page.getByLabel("Transcripts").setInputFiles(SOURCES.map(({ source }) => path.join(folder, source)));
   const roster = page.getByRole("list", { name: "Subagents" }).getByRole("listitem");
   await roster.filter({ hasText: `${NAMES.at(-1)}: completed` }).waitFor();
   await roster.filter({ hasText: "Check the tax: failed" }).waitFor();

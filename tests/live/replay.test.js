@@ -14,10 +14,10 @@ const HOUR = 3_600_000;
 const ENDED = new Set(["completed", "failed", "stopped", "abandoned"]);
 
 /**
- * Writes each step in two halves, and calls `check` whenever the model has taken one.
+ * Writes each step in two halves, and calls `check` whenever the model has taken one, with the file once it is whole.
  * A step is `{ at, file, bytes, append }`. At the end the model must equal a load of the finished folder.
  */
-async function writeStepByStep(t, steps, check) {
+async function writeStepByStep(t, steps, check, view = picture) {
   const root = path.join(tempFolder(t), "run");
   fs.mkdirSync(root);
   let time = steps[0].at;
@@ -35,7 +35,7 @@ async function writeStepByStep(t, steps, check) {
       const onDisk = fs.readFileSync(put(root, file, half, { append: append || index > 0 }));
       await mirror.when(() => mirror.bytes.get(`run/${file}`)?.equals(onDisk));
       swarm.tick();
-      check(swarm.getSnapshot(), time);
+      check(swarm.getSnapshot(), time, index === 1 ? file : null);
     }
   }
 
@@ -43,7 +43,7 @@ async function writeStepByStep(t, steps, check) {
   swarm.tick();
   const loaded = await newSwarm(t, { now: () => time });
   await loaded.load(blobsIn(root));
-  assert.deepEqual(picture(swarm), picture(loaded));
+  assert.deepEqual(view(swarm), view(loaded));
   return swarm.getSnapshot();
 }
 
@@ -92,16 +92,28 @@ function recordedSteps(folder) {
     .filter(({ bytes }) => bytes.length > 1);
 }
 
-/** An agent works from the start of one reply to the end of its last, but for the time that it waits to be continued. */
-function isWorking({ messages, api_errors: errors, tools }, time) {
+/**
+ * An agent works until its last reply ends, but for the time that it waits to be continued. A continuation counts from
+ * the write that shows it: `writtenAt` is when the agent's transcript last grew.
+ */
+function isWorking({ messages, api_errors: errors, tools }, time, writtenAt) {
   const lastAt = Math.max(
     ...messages.map(({ ended_at: end, started_at: start }) => end ?? start),
     ...errors.map(({ at }) => at),
   );
-  const before = messages.findLast(({ started_at: start }) => start <= time);
+  const before = messages.findLast(({ started_at: start }) => start <= writtenAt);
   const hasAnswered =
     before?.complete && before.ended_at <= time && !tools.some(({ message_id: id }) => id === before.id);
   return time < lastAt && !hasAnswered;
+}
+
+/** A record that a fork has copied is read back from whichever file came first. */
+function withoutPlaces(swarm) {
+  const { histories, ...rest } = picture(swarm);
+  return {
+    ...rest,
+    entries: histories.flat().map((entry) => ({ ...entry, source: "", offset: 0, length: 0, part: 0 })),
+  };
 }
 
 const recordings = fs.existsSync(RECORDINGS)
@@ -114,12 +126,17 @@ for (const name of recordings.map((each) => path.dirname(each))) {
     const folder = path.join(RECORDINGS, name);
     const truth = JSON.parse(fs.readFileSync(path.join(folder, "truth.json")));
     const subagents = truth.agents.filter(({ kind }) => kind !== "main");
-    const last = await writeStepByStep(t, recordedSteps(folder), ({ agents }, time) => {
-      for (const working of subagents.filter((agent) => isWorking(agent, time))) {
-        const { status, reason } = agents.find(({ agentId }) => agentId === working.id) ?? {};
-        assert.ok(!ENDED.has(status), `${working.key} is ${status} (${reason}) at ${time}`);
+    const writtenAt = new Map();
+    const check = ({ agents }, time, written) => {
+      for (const agent of subagents) {
+        if (written?.endsWith(`${agent.id}.jsonl`)) writtenAt.set(agent, time);
+        if (!isWorking(agent, time, writtenAt.get(agent) ?? 0)) continue;
+        const { status, reason } = agents.find(({ agentId }) => agentId === agent.id) ?? {};
+        assert.ok(!ENDED.has(status), `${agent.key} is ${status} (${reason}) at ${time}`);
       }
-    });
+    };
+    const hasCopies = truth.agents.some(({ kind, forked_from: origin }) => kind === "main" && origin);
+    const last = await writeStepByStep(t, recordedSteps(folder), check, hasCopies ? withoutPlaces : picture);
     assert.equal(subagentsOf(last).length, subagents.length);
   });
 }
