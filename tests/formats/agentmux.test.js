@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { T0, assertHas, iso, openModel } from "./model.js";
+import { T0, assertHas, iso, openModel } from "../support/model.js";
 import { block, frame, item } from "./records/agentmux.js";
 
 const pane = block("b1", "s1");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { hookContext } from "swarmlens";
-import { T0, assertHas, openModel } from "./model.js";
+import { T0, assertHas, openModel } from "../support/model.js";
 
 const about = { parent_session_id: "s1", subagent_name: "proofreader" };
 const started = (task, fields) => ({ ...about, task_preview: task, ...fields });

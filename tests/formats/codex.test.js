@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { HOUR, T0, assertHas, openModel, tokens } from "./model.js";
+import { HOUR, T0, assertHas, openModel, tokens } from "../support/model.js";
 import * as codex from "./records/codex.js";
 
 const { activity, call, childMeta, collab, counts, done, event, mail, meta, output, prompt, say, tokenCount, turn } =

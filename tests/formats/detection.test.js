@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { describe, test } from "node:test";
-import { assertHas, openModel } from "./model.js";
+import { assertHas, openModel } from "../support/model.js";
 
 const FOLDER = new URL("../fixtures/formats/", import.meta.url);
 const FORMATS = readdirSync(FOLDER).map((file) => file.replace(".jsonl", ""));

@@ -5,8 +5,9 @@ import { describe, test } from "node:test";
 import { writeClaude } from "./generated/claude.js";
 import { threadIds, writeCodex } from "./generated/codex.js";
 import * as runtimes from "./generated/runtimes.js";
-import { makeScript, randomSource, truthOf } from "./generated/script.js";
-import { HOUR, T0, jsonl, openModel } from "./model.js";
+import { makeScript, truthOf } from "./generated/script.js";
+import { HOUR, T0, jsonl, openModel } from "../support/model.js";
+import { randomSource } from "../support/random.js";
 
 const SEEDS = Array.from({ length: Number(process.env.SWARMS ?? 30) }, (_, index) => index + 1);
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { T0, assertHas, openModel } from "./model.js";
+import { T0, assertHas, openModel } from "../support/model.js";
 import { accepted, frame, run } from "./records/openclaw.js";
 
 const MAIN = "agent:main:main";

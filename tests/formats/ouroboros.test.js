@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { T0, assertHas, openModel } from "./model.js";
+import { T0, assertHas, openModel } from "../support/model.js";
 import { event, row } from "./records/ouroboros.js";
 
 const [ROOT, A, B, NESTED] = ["exec-7", "exec-7_child_0", "exec-7_child_1", "exec-7_child_0_child_10"];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { T0, assertHas, iso, openModel, tokens } from "./model.js";
+import { T0, assertHas, iso, openModel, tokens } from "../support/model.js";
 
 const event = (type, fields) => ({ swarmlensEvent: 1, sessionId: "s1", type, ...fields });
 const start = (agentId, fields) => event("agent.start", { agentId, ...fields });

@@ -1,5 +1,5 @@
 // Writes a script as Claude Code would: transcripts with their sidecars and journals, hooks and stream-json.
-import { T0, iso } from "../model.js";
+import { T0, iso } from "../../support/model.js";
 
 const TOOL_NAMES = { tool: "Bash", spawn: "Agent", stop: "TaskStop", send: "SendMessage", workflow: "Workflow" };
 const CUT_SHORT = "Agent terminated early due to an API error";

@@ -1,5 +1,5 @@
 // Writes a script in the formats that are a plain stream of events.
-import { T0 } from "../model.js";
+import { T0 } from "../../support/model.js";
 import * as agentmux from "../records/agentmux.js";
 import * as openclaw from "../records/openclaw.js";
 import * as ouroboros from "../records/ouroboros.js";

@@ -1,10 +1,5 @@
 // Makes up a swarm from a seed: a list of steps in time order, and the truth that any stretch of them amounts to.
-
-export function randomSource(seed) {
-  let state = (seed * 7919 + 104_729) % 2_147_483_647;
-  const below = (limit) => (state = (state * 48_271) % 2_147_483_647) % limit;
-  return { below, chance: (percent) => below(100) < percent, pick: (list) => list[below(list.length)] };
-}
+import { randomSource } from "../../support/random.js";
 
 /**
  * A step is `{at, kind, agent, ...}`. Its kind is `start`, `reply`, `result`, `end`, `workflow-end` or `exit`.

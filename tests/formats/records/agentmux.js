@@ -1,5 +1,5 @@
 // AgentMux's events, for one block. Times are milliseconds after `T0`.
-import { T0 } from "../model.js";
+import { T0 } from "../../support/model.js";
 
 export const frame = (event) => ({ eventtype: "rpc", data: { command: "eventrecv", data: event } });
 export const item = (at, type, fields) => ({ agent_id: "", event_type: { type, ...fields }, timestamp: T0 + at });

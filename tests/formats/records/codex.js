@@ -1,5 +1,5 @@
 // The records of a Codex rollout. Times are milliseconds after `T0`.
-import { T0, iso } from "../model.js";
+import { T0, iso } from "../../support/model.js";
 
 /** A version 7 UUID that was minted at this time. */
 export function uuid(at, serial = 0) {

@@ -1,5 +1,5 @@
 // OpenClaw's agent events. Times are milliseconds after `T0`.
-import { T0 } from "../model.js";
+import { T0 } from "../../support/model.js";
 
 export const frame = (payload, event = "agent", seq = 1) => ({ type: "event", event, seq, payload });
 

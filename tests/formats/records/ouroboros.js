@@ -1,5 +1,5 @@
 // Ouroboros's events. Times are milliseconds after `T0`.
-import { T0, iso } from "../model.js";
+import { T0, iso } from "../../support/model.js";
 
 export const event = (at, type, id, data = {}) => ({
   id: `${id}/${type}`,

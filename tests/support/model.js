@@ -1,14 +1,22 @@
 // A model on a clock that the test owns, with short ways to feed it and to look at it.
 import assert from "node:assert/strict";
 import { createSwarm } from "swarmlens";
+import { START } from "./transcript.js";
 
-export const T0 = Date.UTC(2026, 4, 4, 9);
-export const HOUR = 3_600_000;
+export const T0 = START;
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
 
 export const iso = (time) => new Date(time).toISOString();
 export const jsonl = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
-const NOTIFICATIONS = ["subagent:spawned", "subagent:completed", "subagent:abandoned", "backfill:status"];
+const NOTIFICATIONS = [
+  ...["spawned", "completed", "abandoned", "named", "updated", "validated"].map((what) => `subagent:${what}`),
+  "dispatch:updated",
+  "dispatch:activity",
+  "backfill:status",
+  "owner:pruned",
+];
 
 export async function openModel(t, options = {}) {
   let time = T0;
@@ -29,11 +37,17 @@ export async function openModel(t, options = {}) {
     swarm,
     at,
     agent,
+    /** An agent's status and the reason for it, such as `stalled: silent`. */
+    state: (agentId) => `${agent(agentId).status}: ${agent(agentId).reason}`,
+    session: (id = "s") => swarm.getSnapshot().sessions.find((row) => row.id === id),
+    workflows: () => swarm.getSnapshot().dispatches.filter(({ kind }) => kind === "workflow"),
     subagents: () => agents().filter(({ kind }) => kind !== "main"),
     parentOf: (agentId) => swarm.agent(agent(agentId).parentId)?.agentId,
     history: (agentId) => swarm.history(agent(agentId).id).items.map(({ kind, preview }) => `${kind}: ${preview}`),
     problems: () => swarm.getSnapshot().diagnostics.map(({ code }) => code),
     fired: (type) => notifications.filter((notification) => notification.type === type),
+    /** The types of the notifications since the last call. It forgets them. */
+    news: () => notifications.splice(0).map(({ type }) => type),
     /** Delivers records live, at a time after `T0`. */
     feed(elapsed, records, source = "feed") {
       at(elapsed);
@@ -43,6 +57,13 @@ export async function openModel(t, options = {}) {
     file(source, records) {
       swarm.ingest(jsonl(records), { source, live: false });
       swarm.end(source);
+    },
+    /** The same for sources that are bytes already. */
+    files(sources, owner) {
+      for (const { source, bytes } of sources) {
+        swarm.ingest(bytes, { source, owner, live: false });
+        swarm.end(source);
+      }
     },
   };
 }
@@ -59,3 +80,6 @@ export const tokens = (input, output, cacheRead = 0, cacheWrite = 0) => ({
   cacheWrite,
   exact: true,
 });
+
+/** Lets every promise that can settle do so. */
+export const drained = () => new Promise((resolve) => setImmediate(resolve));
