@@ -101,10 +101,11 @@ function isWorking({ messages, api_errors: errors, tools }, time, writtenAt) {
     ...messages.map(({ ended_at: end, started_at: start }) => end ?? start),
     ...errors.map(({ at }) => at),
   );
-  const before = messages.findLast(({ started_at: start }) => start <= writtenAt);
-  const hasAnswered =
-    before?.complete && before.ended_at <= time && !tools.some(({ message_id: id }) => id === before.id);
-  return time < lastAt && !hasAnswered;
+  const hadAnswered = (by) => {
+    const reply = messages.findLast(({ started_at: start }) => start <= by);
+    return reply?.complete && reply.ended_at <= time && !tools.some(({ message_id: id }) => id === reply.id);
+  };
+  return time < lastAt && !hadAnswered(time) && !hadAnswered(writtenAt);
 }
 
 /** A record that a fork has copied is read back from whichever file came first. */
