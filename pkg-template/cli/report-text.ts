@@ -1,8 +1,8 @@
 // The report as a table for a terminal. Names come last, so that their length and width disturb no column.
 import { durationOf, outlinesOf, type Outline, type OutlineRow } from "../export/outline.js";
-import { factsOf, labelOf, totalsOf } from "../export/summary.js";
+import { labelOf, totalsOf } from "../export/summary.js";
 import type { Snapshot } from "../model/rows.js";
-import { formatCost, formatDuration, formatExact, formatTokens } from "../text/figures.js";
+import { formatCost, formatDuration, formatExact, formatTokens, formatUtc } from "../text/figures.js";
 import { inertLine } from "../text/inert.js";
 
 const HEADINGS = ["STATUS", "TIME", "TOOLS", "INPUT", "OUTPUT", "CACHE", "COST", "AGENT"];
@@ -37,7 +37,9 @@ function renderSession({ session, rows }: Outline): string {
     if (column === HEADINGS.length - 1) return cell;
     return column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
   };
-  const heading = [session.name, factsOf(session).join(" · ")].map(inertLine).filter(Boolean);
+  const { id, name, cwd, startedAt } = session;
+  const facts = [id !== name && id, cwd, startedAt !== null && formatUtc(startedAt)].filter(Boolean);
+  const heading = [name, facts.join(" · ")].map(inertLine).filter(Boolean);
   return [...heading, ...table.map((row) => `  ${row.map(pad).join("  ")}`)].join("\n");
 }
 

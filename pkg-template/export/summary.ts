@@ -1,6 +1,6 @@
 // The words and totals that the report and the Markdown export share.
 import type { Cost, Session, Tokens } from "../model/rows.js";
-import { formatCost, formatExact, formatPlural, formatUtc } from "../text/figures.js";
+import { formatCost, formatExact, formatPlural } from "../text/figures.js";
 import type { Outline, OutlineRow } from "./outline.js";
 
 /** A row's name, and what else sets it apart. Neither is escaped. */
@@ -21,10 +21,6 @@ export function labelOf(row: OutlineRow): { name: string; notes: string[] } {
   ];
   return { name, notes: notes.filter((note) => typeof note === "string") };
 }
-
-/** A session's id, folder and start, as far as they are known. */
-export const factsOf = ({ id, cwd, startedAt }: Session): string[] =>
-  [id, cwd, startedAt === null ? null : formatUtc(startedAt)].filter((fact): fact is string => Boolean(fact));
 
 function sumTokens(sessions: Session[]): Tokens | null {
   const known = sessions.flatMap(({ tokens }) => tokens ?? []);
