@@ -114,9 +114,10 @@ fn tool_start<'a>(id: Value<'a>, name: Value<'a>, input: Value<'a>) -> ToolStart
     ToolStart { id: id.str(), name, input: Text::arguments(input), spawn: None, implied: false }
 }
 
-/// Reads the counts under the keys for input, output, cache reads and cache writes. A bad count makes them inexact.
+/// Reads the counts under the keys for input, output, cache reads and cache writes. They are inexact if one is
+/// bad, or if either of the first two is missing.
 fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
-    let mut exact = true;
+    let mut exact = keys[..2].iter().all(|key| counts.get(key).is_some());
     let [input, output, cache_read, cache_write] = keys.map(|key| {
         let value = counts.get(key);
         let count = value.count();

@@ -8,6 +8,9 @@ use crate::readers::{Out, Reader};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Status, ToolStatus};
 
+const TYPES: [&str; 8] =
+    ["agent.start", "agent.end", "agent.validated", "tool.start", "tool.end", "message", "usage", "turn.end"];
+
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::new(SwarmEvents)
 }
@@ -19,7 +22,7 @@ type Refusal = (DiagnosticCode, &'static str);
 
 impl Reader for SwarmEvents {
     fn read(&mut self, event: Value, out: &mut Out) -> bool {
-        let is_ours = event.get("swarmlensEvent").is_present();
+        let is_ours = event.get("swarmlensEvent").is_present() && TYPES.iter().any(|kind| event.get("type").is(kind));
         if is_ours && let Err((code, message)) = read(event, out) {
             out.sink.problem(code, message);
         }

@@ -137,6 +137,18 @@ describe("an AgentMux block", () => {
     assert.equal(model.fired("subagent:spawned").length, 1);
   });
 
+  test("does not come to own another block's session through an early verdict", async (t) => {
+    const [model, other] = [await openModel(t), block("b2", "s2")];
+    model.feed(0, [pane.completed("a1"), other.completed("a2"), pane.spawned("a1"), other.spawned("a2")]);
+    assert.deepEqual(
+      model.swarm.getSnapshot().sessions.map(({ id, owners }) => [id, owners]),
+      [
+        ["s1", ["b1"]],
+        ["s2", ["b2"]],
+      ],
+    );
+  });
+
   test("takes its subagents and dispatches with it when it is pruned", async (t) => {
     const model = await openModel(t);
     model.feed(0, [pane.spawned("a1", "wf_1"), block("b2", "s2").spawned("a2"), pane.pruned()]);

@@ -32,7 +32,6 @@ const FORMATS = {
   "Claude Code's stream": { ...claude("stream"), features: ASYNC, fields: WORK },
   "Claude Code's hooks": {
     ...claude("hooks"),
-    resumesLate: true,
     features: without(ASYNC, "stops"),
     fields: ["status", "runs", "startedAt", "endedAt", "result", "error", "toolCount", "failedToolCount"],
   },
@@ -72,7 +71,7 @@ const FORMATS = {
 };
 
 /** `unfinished` is the status of an agent whose ending has not come. */
-function expectedRow(state, steps, { idOf, isError, linksLate, resumesLate }, unfinished) {
+function expectedRow(state, steps, { idOf, isError, linksLate }, unfinished) {
   const { agent, status, text } = state;
   const results = steps.filter(({ kind }) => kind === "result");
   const row = {
@@ -94,11 +93,9 @@ function expectedRow(state, steps, { idOf, isError, linksLate, resumesLate }, un
   };
   if (!agent.parent) return { toolCount: row.toolCount, failedToolCount: row.failedToolCount, tokens: row.tokens };
   if (status === "running") delete row.endedAt;
-  // Some formats tell which call started a child, or that a start is a continuation, only when the call returns.
+  // Some formats tell which call started a child only when the call returns.
   const hasReturned = (call) => results.some((result) => result.call === call);
   if (linksLate && !hasReturned(agent.call)) for (const key of ["call", "name", "task"]) delete row[key];
-  const isResuming = steps.some((step) => step.agent === agent && step.continues && !hasReturned(step.call));
-  if (resumesLate && isResuming) delete row.runs;
   return row;
 }
 

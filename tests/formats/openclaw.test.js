@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { T0, assertHas, openModel } from "../support/model.js";
+import { T0, assertHas, jsonl, openModel } from "../support/model.js";
 import { accepted, frame, run } from "./records/openclaw.js";
 
 const MAIN = "agent:main:main";
@@ -236,6 +236,16 @@ describe("OpenClaw's activity", () => {
     model.feed(7, [...first, ...second, child.event(6, "assistant", { delta: " at six." }), child.end(7)]);
     assert.deepEqual(model.history(CHILD), ["text: Let me see.", "tool-call: x", "text: High at six."]);
     assert.equal(model.swarm.result(model.agent(CHILD).id), "High at six.");
+  });
+
+  test("has no whole text to fetch for a reply, since no one record stands for it", async (t) => {
+    const child = childRun();
+    const text = jsonl([child.start(0), child.text(1, "High at six."), child.call(2, "t", "read", { path: "tides" })]);
+    const model = await openModel(t, { readSource: ({ offset, length }) => text.slice(offset, offset + length) });
+    model.swarm.ingest(text);
+    const [reply, call] = model.swarm.history(model.agent(CHILD).id).items;
+    assert.equal(await model.swarm.readText(reply), null);
+    assert.match(await model.swarm.readText(call), /tides/);
   });
 
   test("counts once when it comes in several frames and through several connections", async (t) => {

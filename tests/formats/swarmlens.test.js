@@ -69,6 +69,20 @@ describe("SwarmEvents", () => {
     assert.deepEqual(model.agent("s1").tokens, tokens(20, 7, 6));
   });
 
+  test("have inexact tokens when a count is missing", async (t) => {
+    const model = await openModel(t);
+    model.feed(0, event("usage", { tokens: { input: null, output: 5 } }));
+    assert.deepEqual(model.agent("s1").tokens, { ...tokens(0, 5), exact: false });
+  });
+
+  test("of an unknown type are ignored, and do not make a source recognised", async (t) => {
+    const model = await openModel(t);
+    model.file("later.jsonl", [start("a1"), event("agent.pause", { agentId: "a1" })]);
+    assert.deepEqual(model.problems(), []);
+    model.file("misspelt.jsonl", [event("agent_start", { agentId: "a2" })]);
+    assert.deepEqual(model.problems(), ["unrecognised-source"]);
+  });
+
   test("take their own times", async (t) => {
     const model = await openModel(t);
     model.feed(900, [end("a1", { at: iso(T0 + 20) }), start("a1", { at: T0 + 10 })]);

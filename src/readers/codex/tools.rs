@@ -76,7 +76,7 @@ impl Calls {
         let Some(id) = call.str() else { return out.missing_id("a Codex tool output has no call_id") };
         let flags = self.open.remove(&fingerprint(0, call.tag())).unwrap_or(0);
         if flags & SCRIPT != 0 {
-            (self.open_scripts, self.only_script) = (self.open_scripts - 1, None);
+            (self.open_scripts, self.only_script) = (self.open_scripts.saturating_sub(1), None);
         }
         let head = output.text(200).text;
         let mut failed = flags & FAILED != 0 || tells_of_failure(&head);

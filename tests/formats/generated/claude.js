@@ -8,6 +8,7 @@ const textBlocks = (text) => [{ type: "text", text }];
 const typeOf = (agent) => (agent.flow ? "workflow-subagent" : "general-purpose");
 
 function inputOf({ kind, child, id }) {
+  if (kind === "send") return { to: child.id, message: "Go on." };
   if (kind !== "spawn") return { command: id };
   return {
     description: child.name,
