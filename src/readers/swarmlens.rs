@@ -33,7 +33,7 @@ impl Reader for SwarmEvents {
 fn read(event: Value, out: &mut Out) -> Result<(), Refusal> {
     let broken = |message| Err((DiagnosticCode::BrokenRecord, message));
     let missing = |message| (DiagnosticCode::MissingId, message);
-    if event.get("swarmlensEvent").raw() != b"1" {
+    if event.get("swarmlensEvent").count() != Some(1) {
         return broken("a SwarmEvent is not of version 1");
     }
     let kind = event.get("type").tag();

@@ -265,6 +265,7 @@ describe("a Codex tool call", () => {
     ["an exit code of 0", [command], codex.commandOutput(0, "Process exited with code 1"), "ok"],
     ["another exit code", [command], codex.commandOutput(2), "error"],
     ["an exit code in JSON", [command], { output: "", metadata: { exit_code: 2 } }, "error"],
+    ["an exit code of 0 as a decimal", [command], '{"output":"","metadata":{"exit_code":0.0}}', "ok"],
     ["a failed item", [command, failure("c1", 110)], "", "error"],
     ["a failed patch", [command, event(150, "patch_apply_end", { call_id: "c1", success: false })], "", "error"],
     ["an abort", [command], "aborted by user after 1.0s", "interrupted"],

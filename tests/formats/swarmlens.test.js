@@ -83,6 +83,12 @@ describe("SwarmEvents", () => {
     assert.deepEqual(model.problems(), ["unrecognised-source"]);
   });
 
+  test("may spell their numbers as other languages do", async (t) => {
+    const model = await openModel(t);
+    model.swarm.ingest('{"swarmlensEvent":1.0,"type":"usage","sessionId":"s1","tokens":{"input":4.0,"output":"5"}}');
+    assert.deepEqual(model.agent("s1").tokens, tokens(4, 5));
+  });
+
   test("take their own times", async (t) => {
     const model = await openModel(t);
     model.feed(900, [end("a1", { at: iso(T0 + 20) }), start("a1", { at: T0 + 10 })]);

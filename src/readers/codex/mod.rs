@@ -114,7 +114,7 @@ impl Thread {
 
     /// Whether a later `session_meta` is part of this file, and not the start of one that was joined to it.
     fn holds(&mut self, record: Value, meta: Value) -> bool {
-        if record.get("ordinal").raw() == b"0" || fingerprint(0, record.raw()) == self.opening {
+        if record.get("ordinal").count() == Some(0) || fingerprint(0, record.raw()) == self.opening {
             return false;
         }
         meta.get("id").is(&self.id) || self.inheritance.takes_ancestor(&self.id, meta.get("id"))

@@ -125,7 +125,7 @@ impl Calls {
 }
 
 fn is_failing_code(code: Value) -> bool {
-    code.is_some() && code.raw() != b"0"
+    code.number().is_some_and(|code| code != 0.0)
 }
 
 /// Only the lines before `Output:` are the client's.
