@@ -238,9 +238,13 @@ describe("OpenClaw's activity", () => {
     assert.equal(model.swarm.result(model.agent(CHILD).id), "High at six.");
   });
 
-  test("has no whole text to fetch for a reply, since no one record stands for it", async (t) => {
+  test("has no whole text to fetch for a long reply, since no one record stands for it", async (t) => {
     const child = childRun();
-    const text = jsonl([child.start(0), child.text(1, "High at six."), child.call(2, "t", "read", { path: "tides" })]);
+    const text = jsonl([
+      child.start(0),
+      child.text(1, "High at six. ".repeat(20)),
+      child.call(2, "t", "read", { path: "tides" }),
+    ]);
     const model = await openModel(t, { readSource: ({ offset, length }) => text.slice(offset, offset + length) });
     model.swarm.ingest(text);
     const [reply, call] = model.swarm.history(model.agent(CHILD).id).items;
