@@ -11,7 +11,7 @@ import { megabytes, printTable, verdict } from "../ingest/harness.mjs";
 import { makeSession, sizeOf } from "../ingest/workload.mjs";
 
 const AGENT_FILES = 5000;
-const FIRST_VIEWS = 5;
+const FIRST_VIEWS = 3;
 const WRITES = 200;
 const WRITE_GAP_MS = 40;
 

@@ -15,7 +15,7 @@ const POLLED_FILES = 64;
 const POLLED_AGE_MS = 30 * 60_000;
 const RESCAN_MS = 30_000;
 /** A watch that joins this soon after a scan began does without one of its own. */
-const FRESH_MS = 1000;
+const FRESH_MS = 5000;
 
 export interface WatchedFile extends Layout {
   readonly path: string;
