@@ -4,7 +4,7 @@
 #![allow(missing_docs, clippy::too_many_arguments, reason = "the package's TypeScript is the only caller")]
 
 use crate::view::{DiagnosticCode, Millis};
-use crate::{Feed, Format, Paging, ParentState, PhaseRules, Price, Replay, Swarm};
+use crate::{Feed, Format, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -26,9 +26,28 @@ pub struct Core(Swarm);
 #[wasm_bindgen]
 impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue) -> Result<Core, JsValue> {
+    pub fn new(given: &JsValue) -> Self {
         console_error_panic_hook::set_once();
-        Ok(Self(Swarm::new(serde_wasm_bindgen::from_value(options)?)))
+        // Read by hand: a derived `Deserialize` brings in float formatting, a tenth of the wasm, for its errors.
+        let get = |name: &str| js_sys::Reflect::get(given, &name.into()).unwrap_or_default();
+        let millis = |name, default: Millis| get(name).as_f64().map_or(default, |value| value as Millis);
+        let size = |name, default: usize| get(name).as_f64().map_or(default, |value| value as usize);
+        let defaults = Options::default();
+        Self(Swarm::new(Options {
+            settle_ms: millis("settleMs", defaults.settle_ms),
+            error_hold_ms: millis("errorHoldMs", defaults.error_hold_ms),
+            quiet_ms: millis("quietMs", defaults.quiet_ms),
+            stall_ms: millis("stallMs", defaults.stall_ms),
+            abandon_ms: millis("abandonMs", defaults.abandon_ms),
+            flush_ms: millis("flushMs", defaults.flush_ms),
+            name_grace_ms: millis("nameGraceMs", defaults.name_grace_ms),
+            history_limit: size("historyLimit", defaults.history_limit),
+            max_result_bytes: size("maxResultBytes", defaults.max_result_bytes),
+            max_record_bytes: size("maxRecordBytes", defaults.max_record_bytes),
+            max_memory_bytes: size("maxMemoryBytes", defaults.max_memory_bytes),
+            ask_for_names: get("askForNames").is_truthy(),
+            ask_for_verdicts: get("askForVerdicts").is_truthy(),
+        }))
     }
 
     /// Says whether all of it was taken.
@@ -190,9 +209,9 @@ impl Core {
     }
 }
 
-#[wasm_bindgen]
-pub fn format_names() -> Vec<String> {
-    Format::names().map(str::to_owned).collect()
+#[wasm_bindgen(unchecked_return_type = "string[]")]
+pub fn format_names() -> JsValue {
+    serde_wasm_bindgen::to_value(&Format::names().collect::<Vec<_>>()).unwrap_or_default()
 }
 
 #[wasm_bindgen]

@@ -1,9 +1,11 @@
 //! Numbers and times as producers write them.
 
 use crate::view::Millis;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 /// The year 2200. A later time is taken for a mistake.
-pub(crate) const MAX_TIME: Millis = 7_258_118_400_000;
+const MAX_TIME: Millis = 7_258_118_400_000;
 
 /// Reads a JSON number to about 18 digits. The standard parser's tables would add a tenth to the wasm.
 pub(super) fn number(raw: &[u8]) -> Option<f64> {
@@ -34,7 +36,7 @@ pub(super) fn number(raw: &[u8]) -> Option<f64> {
 }
 
 /// Tells the unit of an epoch time by its size. One too small for seconds since 1973 is from a made-up clock, in ms.
-pub(crate) fn epoch_millis(value: f64) -> Option<Millis> {
+fn epoch_millis(value: f64) -> Option<Millis> {
     let millis = match value {
         1e8..1e11 => value * 1e3,
         1e14..1e17 => value / 1e3,
@@ -50,8 +52,23 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
     if text.get(4) != Some(&b'-') {
         return epoch_millis(number(text)?);
     }
-    let parser = jiff::fmt::temporal::DateTimeParser::new();
-    let parse = |text: &[u8]| parser.parse_timestamp(text).ok();
-    let millis = parse(text).or_else(|| parse(&[text, b"Z"].concat()))?.as_millisecond();
+    let text = std::str::from_utf8(text).ok()?;
+    let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
+    let time = parse(text).or_else(|| parse(&with_full_zone(text)))?;
+    let millis = time.unix_timestamp() * 1_000 + Millis::from(time.millisecond());
     (0..MAX_TIME).contains(&millis).then_some(millis)
+}
+
+/// Rewrites the endings that databases and `date` give: no zone, ` UTC`, `+0100` or `+01`.
+fn with_full_zone(text: &str) -> String {
+    let text = text.strip_suffix("UTC").unwrap_or(text);
+    let sign = text.bytes().rposition(|byte| matches!(byte, b'+' | b'-')).filter(|&sign| sign > "yyyy-mm-dd".len());
+    let (time, zone) = text.split_at_checked(sign.unwrap_or(text.len())).unwrap_or_default();
+    let (hours, minutes) = match zone.split_at_checked(3) {
+        Some((hours, "")) => (hours, "00"),
+        Some((hours, minutes)) => (hours, minutes.strip_prefix(':').unwrap_or(minutes)),
+        None if zone.is_empty() => ("+00", "00"),
+        None => (zone, ""),
+    };
+    [time.trim_ascii_end(), hours, ":", minutes].concat()
 }

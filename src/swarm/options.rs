@@ -4,8 +4,7 @@ use crate::readers::Format;
 use crate::view::Millis;
 
 /// The settings of a [`Swarm`](crate::Swarm). Start from `Options::default()`.
-#[derive(Clone, Debug, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// A live end waits this long for a retry. Default: 3,000.
