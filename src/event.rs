@@ -379,7 +379,7 @@ impl<'a> Text<'a> {
 
     /// Its `cut` is also set when it shows only one of several arguments.
     pub fn preview(&self) -> Clip {
-        let mut clip = Clip::preview(|max_bytes| self.take(max_bytes));
+        let mut clip = Clip::preview(&|max_bytes| self.take(max_bytes));
         if let Shown::Value(value) = self.shown {
             clip.cut |= value.raw().len() < self.whole.raw().len() && self.whole.members().nth(1).is_some();
         }

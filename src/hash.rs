@@ -11,8 +11,13 @@ pub(crate) fn fingerprint(seed: u64, bytes: impl AsRef<[u8]>) -> u64 {
     xxh64(bytes.as_ref(), seed)
 }
 
+/// Combines a fingerprint with a number, through the finaliser of SplitMix64.
+#[inline(never)]
 pub(crate) fn mix(seed: u64, number: u64) -> u64 {
-    fingerprint(seed, number.to_le_bytes())
+    let mixed = seed ^ number.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ mixed >> 31
 }
 
 /// The fingerprint of a row, by which a change to it is noticed without keeping a copy.

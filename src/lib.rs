@@ -34,3 +34,7 @@ pub use swarm::{
     Feed, FilteredContext, MemoryLimit, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm, entry_text,
     filter_context, validate_result,
 };
+
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use scan::oracle::{agrees_with_serde_json, frames_the_same_in_chunks};

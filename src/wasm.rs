@@ -9,7 +9,19 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+    let mut out = Vec::with_capacity(256);
+    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, NanoDollars));
+    written.ok().and_then(|()| String::from_utf8(out).ok()).unwrap_or_default()
+}
+
+/// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
+struct NanoDollars;
+
+impl serde_json::ser::Formatter for NanoDollars {
+    fn write_f64<W: ?Sized + std::io::Write>(&mut self, writer: &mut W, dollars: f64) -> std::io::Result<()> {
+        self.write_u64(writer, (dollars * 1e9 + 0.5) as u64)?;
+        writer.write_all(b"e-9")
+    }
 }
 
 fn borrowed(strings: &[String]) -> Vec<&str> {

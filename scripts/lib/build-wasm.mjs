@@ -20,13 +20,16 @@ export const gzippedWasmBytes = () => gzipSync(fs.readFileSync(WASM), { level: 9
 function compile(dev) {
   ensureRust();
   ensureWasmBindgen();
-  run("cargo", ["build", "--lib", "--release", "--target", WASM_TARGET]);
+  // Cargo skips link-time optimisation for a crate that it also builds as an rlib.
+  run("cargo", ["rustc", "--lib", "--crate-type", "cdylib", "--release", "--target", WASM_TARGET]);
   const metadata = JSON.parse(outputOf("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
   const compiled = path.join(metadata.target_directory, WASM_TARGET, "release", "swarmlens.wasm");
   run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--out-dir", GENERATED]);
   fs.rmSync(`${WASM}.d.ts`, { force: true });
   if (!dev) {
-    const flags = ["-O3", "--strip-debug", "--strip-producers", ...FEATURES.map((name) => `--enable-${name}`)];
+    // Inlining every function that has one caller makes the file smaller but its gzip larger, as does ordering by use.
+    const size = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name"];
+    const flags = [...size, "--strip-debug", "--strip-producers", ...FEATURES.map((name) => `--enable-${name}`)];
     runNode([packageBin("binaryen", "wasm-opt"), WASM, "-o", WASM, ...flags]);
   }
   fs.writeFileSync(BASE64, `export const wasmBase64: string = "${fs.readFileSync(WASM, "base64")}";\n`);

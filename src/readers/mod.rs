@@ -130,12 +130,15 @@ fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
 /// The readers of one source. Each record goes to the one that claims it.
 #[derive(Default)]
 pub(crate) struct Readers {
-    readers: [Option<Box<dyn Reader>>; FORMATS.len()],
+    readers: Vec<Option<Box<dyn Reader>>>,
     latest: usize,
 }
 
 impl Readers {
     pub fn read(&mut self, source: &str, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
+        if self.readers.is_empty() {
+            self.readers.resize_with(FORMATS.len(), || None);
+        }
         let (first, tries) = format.map_or((self.latest, FORMATS.len()), |Format(index)| (index, 1));
         (first..first + tries).map(|index| index % FORMATS.len()).any(|index| {
             let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].1(source));

@@ -1,8 +1,9 @@
 //! A cursor over an indexed record. Nothing is decoded until it is pulled, and keys may come in any order.
 
-use super::index::{MISSING, Node, ROOT, index};
+use super::bytes::{plain_ascii, same, span};
+use super::index::{Node, ROOT, index};
 use super::number;
-use super::text::{Clip, clip_bytes, unescape};
+use super::text::{Clip, clip_bytes, unescape, unescaped};
 use crate::view::Millis;
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -29,7 +30,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn root(&'a self) -> Value<'a> {
-        Value { document: self, node: ROOT }
+        Value { document: self, node: &self.nodes[ROOT as usize] }
     }
 }
 
@@ -40,19 +41,21 @@ pub(crate) fn with_json<T>(text: &[u8], read: impl FnOnce(Value) -> T) -> Option
 
 fn with_document<T>(text: &[u8], outer_part: Option<u32>, read: impl FnOnce(Value) -> T) -> Option<T> {
     let mut nodes = Vec::new();
-    let len = index(text, &mut nodes, true).ok()?.len;
-    text[len..].trim_ascii().is_empty().then(|| read(Document { outer_part, ..Document::new(text, &nodes) }.root()))
+    let found = index(text, &mut nodes, true).ok()?;
+    nodes.truncate(found.nodes);
+    text[found.len..]
+        .iter()
+        .all(|byte| b" \t\r\n".contains(byte))
+        .then(|| read(Document { outer_part, ..Document::new(text, &nodes) }.root()))
 }
 
 /// Binds each name to a member of an object, in one pass over it: `fields!(record, kind = "type", id = "id")`.
 macro_rules! fields {
     ($object:expr, $($name:ident = $key:literal),+ $(,)?) => {
         let object: $crate::scan::Value = $object;
-        $(let mut $name = object.missing();)+
-        for member in object.members() {
-            let key = member.raw_key();
-            $(if key == $key.as_bytes() { $name = member; continue; })+
-        }
+        let mut found = [$({ let _ = $key; object.missing() }),+];
+        object.pick(const { &$crate::scan::Keys::new(&[$($key),+]) }, &mut found);
+        let [$($name),+] = found;
     };
 }
 pub(crate) use fields;
@@ -61,42 +64,85 @@ pub(crate) use fields;
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a> {
     document: &'a Document<'a>,
-    node: u32,
+    node: &'a Node,
+}
+
+/// The keys that `fields!` looks for.
+pub(crate) struct Keys {
+    keys: &'static [&'static str],
+    /// Bit n is set if a key is n bytes long, which rules most members out at once.
+    lengths: u64,
+}
+
+impl Keys {
+    pub const fn new(keys: &'static [&'static str]) -> Self {
+        let (mut lengths, mut at) = (0, 0);
+        while at < keys.len() {
+            lengths |= 1 << keys[at].len();
+            at += 1;
+        }
+        Self { keys, lengths }
+    }
 }
 
 impl<'a> Value<'a> {
-    #[inline]
-    fn node(self) -> &'a Node {
-        &self.document.nodes[self.node as usize]
+    #[inline(always)]
+    fn at(self, node: u32) -> Self {
+        Self { node: &self.document.nodes[node as usize], ..self }
     }
 
     /// Its JSON text. Empty when it is absent.
-    #[inline]
     pub fn raw(self) -> &'a [u8] {
-        &self.document.bytes[self.node().start as usize..self.node().end as usize]
+        span(self.document.bytes, self.node.start, self.node.end)
     }
 
     /// Its key as written, if it is a member of an object.
-    #[inline]
     pub fn raw_key(self) -> &'a [u8] {
-        &self.document.bytes[self.node().key_start as usize..self.node().key_end as usize]
+        span(self.document.bytes, self.node.key_start, self.node.key_end)
+    }
+
+    /// Fills each of `found` with the member that has the key in the same place.
+    #[inline(never)]
+    pub fn pick(self, wanted: &Keys, found: &mut [Self]) {
+        let (mut next, end) = (self.node.index + 1, if self.node.first == b'{' { self.node.next } else { 0 });
+        while next < end {
+            let member = self.at(next);
+            next = member.node.next;
+            let len = member.node.key_end - member.node.key_start;
+            let mut place = if wanted.lengths >> (len & 63) & 1 == 0 { wanted.keys.len() } else { 0 };
+            while place < wanted.keys.len() {
+                if member.has_key(wanted.keys[place]) {
+                    found[place] = member;
+                    break;
+                }
+                place += 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn has_key(self, key: &str) -> bool {
+        let Node { key_start, key_end, .. } = *self.node;
+        (key_end - key_start) as usize == key.len()
+            && same(span(self.document.bytes, key_start, key_end), key.as_bytes())
     }
 
     pub fn key(self) -> Cow<'a, str> {
         self.decode(self.raw_key())
     }
 
+    #[inline(always)]
     pub fn missing(self) -> Self {
-        Self { node: MISSING, ..self }
+        Self { node: &Node::MISSING, ..self }
     }
 
     /// Identifies it within its record, for `at_part`.
     pub fn part(self) -> u32 {
-        self.document.outer_part.unwrap_or(self.node)
+        self.document.outer_part.unwrap_or(self.node.index)
     }
 
     pub fn at_part(self, part: u32) -> Self {
-        if (part as usize) < self.document.nodes.len() { Self { node: part, ..self } } else { self.missing() }
+        if (part as usize) < self.document.nodes.len() { self.at(part) } else { self.missing() }
     }
 
     pub fn has_flaw(self, flaw: Flaw) -> bool {
@@ -107,32 +153,39 @@ impl<'a> Value<'a> {
         self.document.flaws.set(self.document.flaws.get() | flaw as u8);
     }
 
+    #[inline(always)]
     fn starts_with(self, byte: u8) -> bool {
-        self.raw().first() == Some(&byte)
+        self.node.first == byte
     }
 
     /// Whether its key is there, even with null.
+    #[inline(always)]
     pub fn is_present(self) -> bool {
-        self.node != MISSING
+        !self.starts_with(0)
     }
 
     /// Whether it is neither absent nor null.
+    #[inline(always)]
     pub fn is_some(self) -> bool {
         self.is_present() && !self.starts_with(b'n')
     }
 
+    #[inline(always)]
     pub fn is_true(self) -> bool {
         self.starts_with(b't')
     }
 
+    #[inline(always)]
     pub fn is_string(self) -> bool {
         self.starts_with(b'"')
     }
 
+    #[inline(always)]
     pub fn is_object(self) -> bool {
         self.starts_with(b'{')
     }
 
+    #[inline(always)]
     pub fn is_array(self) -> bool {
         self.starts_with(b'[')
     }
@@ -146,56 +199,47 @@ impl<'a> Value<'a> {
         if self.is_some() { self } else { other }
     }
 
-    #[inline]
-    fn children(self, wanted: bool) -> impl Iterator<Item = Self> + use<'a> {
-        let (mut node, end) = (self.node + 1, if wanted { self.node().next } else { 0 });
-        std::iter::from_fn(move || {
-            let child = (node < end).then_some(Self { node, ..self })?;
-            node = child.node().next;
-            Some(child)
-        })
-    }
-
     /// An object's members.
-    #[inline]
-    pub fn members(self) -> impl Iterator<Item = Self> + use<'a> {
-        self.children(self.is_object())
+    pub fn members(self) -> Children<'a> {
+        Children { parent: self, next: if self.is_object() { self.node.index + 1 } else { u32::MAX } }
     }
 
     /// An array's items.
-    #[inline]
-    pub fn items(self) -> impl Iterator<Item = Self> + use<'a> {
-        self.children(self.is_array())
+    pub fn items(self) -> Children<'a> {
+        Children { parent: self, next: if self.is_array() { self.node.index + 1 } else { u32::MAX } }
     }
 
     #[inline(never)]
     pub fn get(self, key: &str) -> Self {
-        self.members().find(|member| member.raw_key() == key.as_bytes()).unwrap_or(self.missing())
+        let (mut next, end) = (self.node.index + 1, if self.is_object() { self.node.next } else { 0 });
+        while next < end {
+            let member = self.at(next);
+            if member.has_key(key) {
+                return member;
+            }
+            next = member.node.next;
+        }
+        self.missing()
     }
 
     /// A string's contents as written, and empty for any other value. For matching plain words, such as a type.
     pub fn tag(self) -> &'a [u8] {
-        match self.raw() {
-            [b'"', contents @ .., _] => contents,
-            _ => b"",
-        }
+        if self.is_string() { span(self.document.bytes, self.node.start + 1, self.node.end - 1) } else { b"" }
     }
 
     /// Whether it is this string, which must need no escapes.
     #[inline(never)]
     pub fn is(self, word: &str) -> bool {
-        self.is_string() && self.tag() == word.as_bytes()
+        self.is_string()
+            && (self.node.end - self.node.start) as usize == word.len() + 2
+            && same(self.tag(), word.as_bytes())
     }
 
     fn decode(self, raw: &'a [u8]) -> Cow<'a, str> {
-        match std::str::from_utf8(raw) {
-            Ok(text) if memchr::memchr(b'\\', raw).is_none() => Cow::Borrowed(text),
-            _ => {
-                let mut bytes = Vec::new();
-                unescape(raw, &mut bytes, usize::MAX);
-                Cow::Owned(self.finish(bytes, usize::MAX).text)
-            }
+        if let Some(text) = plain_ascii(raw) {
+            return Cow::Borrowed(text);
         }
+        Cow::Owned(self.finish(unescaped(raw, usize::MAX), usize::MAX).text)
     }
 
     fn finish(self, bytes: Vec<u8>, max_bytes: usize) -> Clip {
@@ -221,6 +265,9 @@ impl<'a> Value<'a> {
 
     /// Its `strings` on lines of their own; failing that, its JSON text.
     pub fn text(self, max_bytes: usize) -> Clip {
+        if self.is_string() {
+            return self.finish(unescaped(self.tag(), max_bytes), max_bytes);
+        }
         if self.is_some() && self.strings().next().is_none() && self.raw() != b"[]" {
             return self.json(max_bytes);
         }
@@ -293,5 +340,25 @@ impl<'a> Value<'a> {
             })
         });
         inner.unwrap_or_else(|| read(self))
+    }
+}
+
+/// The members of an object, or the items of an array.
+pub(crate) struct Children<'a> {
+    parent: Value<'a>,
+    next: u32,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Value<'a>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Value<'a>> {
+        if self.next >= self.parent.node.next {
+            return None;
+        }
+        let child = self.parent.at(self.next);
+        self.next = child.node.next;
+        Some(child)
     }
 }

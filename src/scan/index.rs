@@ -1,9 +1,10 @@
 //! One pass over a JSON value, which checks its structure and notes where each value in it lies.
 
+use super::bytes::span;
 use super::strings::string_end;
 
 const MAX_DEPTH: u32 = 256;
-/// Bounds the index at 40 MB, whatever the record holds.
+/// Bounds the index at 56 MB, whatever the record holds.
 const MAX_VALUES: usize = 2_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,8 +17,11 @@ pub(super) enum Fault {
 }
 
 /// One value. Nodes are in document order, so a container's children follow it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Node {
+    /// Its first byte, which tells its kind.
+    pub first: u8,
+    pub index: u32,
     pub key_start: u32,
     pub key_end: u32,
     pub start: u32,
@@ -26,27 +30,31 @@ pub(super) struct Node {
     pub next: u32,
 }
 
-/// The node that stands for an absent value. It has no bytes.
-pub(super) const MISSING: u32 = 0;
+impl Node {
+    /// Stands for an absent value. It has no bytes, and comes before the root.
+    pub const MISSING: Self = Self { first: 0, index: 0, key_start: 0, key_end: 0, start: 0, end: 0, next: 0 };
+}
+
 pub(super) const ROOT: u32 = 1;
 
 pub(super) struct Indexed {
     pub len: usize,
+    pub nodes: usize,
     pub newlines: u64,
 }
 
 /// Indexes the value at the start of `bytes` into `nodes`. With `sse`, its later lines may begin with `data:`.
 pub(super) fn index(bytes: &[u8], nodes: &mut Vec<Node>, sse: bool) -> Result<Indexed, Fault> {
-    nodes.clear();
-    nodes.push(Node::default());
     let bytes = &bytes[..bytes.len().min(i32::MAX as usize)];
-    let mut indexer = Indexer { nodes, newlines: 0, sse };
+    let mut indexer = Indexer { nodes, len: ROOT as usize, newlines: 0, sse };
     let len = indexer.value(bytes, 0, (0, 0), 0)?;
-    Ok(Indexed { len, newlines: indexer.newlines })
+    Ok(Indexed { len, nodes: indexer.len, newlines: indexer.newlines })
 }
 
 struct Indexer<'a> {
+    /// Room for nodes, of which the first `len` are this value's.
     nodes: &'a mut Vec<Node>,
+    len: usize,
     newlines: u64,
     sse: bool,
 }
@@ -55,13 +63,20 @@ impl Indexer<'_> {
     /// The first byte at or after `at` that is not white space, and its index.
     #[inline(always)]
     fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
-        match bytes.get(at) {
-            Some(&byte) if byte > b' ' => Ok((byte, at)),
-            _ => {
-                let at = self.skip_space(bytes, at);
-                Ok((*bytes.get(at).ok_or(Fault::Incomplete)?, at))
-            }
+        if at < bytes.len() && bytes[at] > b' ' {
+            return Ok((bytes[at], at));
         }
+        let at = self.skip_space(bytes, at);
+        if at < bytes.len() { Ok((bytes[at], at)) } else { Err(Fault::Incomplete) }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) -> Result<(), Fault> {
+        if self.len > MAX_VALUES {
+            return Err(Fault::TooManyValues);
+        }
+        self.nodes.resize((2 * self.len).clamp(64, MAX_VALUES + 1), Node::MISSING);
+        Ok(())
     }
 
     #[inline(never)]
@@ -81,23 +96,25 @@ impl Indexer<'_> {
     #[inline(always)]
     fn value(&mut self, bytes: &[u8], at: usize, key: (usize, usize), depth: u32) -> Result<usize, Fault> {
         let (first, start) = self.token(bytes, at)?;
-        let own = self.nodes.len();
-        if own > MAX_VALUES {
-            return Err(Fault::TooManyValues);
+        let own = self.len;
+        if own >= self.nodes.len() {
+            self.grow()?;
         }
+        self.len += 1;
         let end = match first {
             b'"' => string_end(bytes, start + 1)? + 1,
             b'{' | b'[' => 0,
             _ => scalar_end(bytes, start)?,
         };
-        let (key_start, key_end) = (key.0 as u32, key.1 as u32);
-        self.nodes.push(Node { key_start, key_end, start: start as u32, end: end as u32, next: own as u32 + 1 });
+        let (index, key_start, key_end) = (own as u32, key.0 as u32, key.1 as u32);
+        self.nodes.as_mut_slice()[own] =
+            Node { first, index, key_start, key_end, start: start as u32, end: end as u32, next: index + 1 };
         if end != 0 {
             return Ok(end);
         }
         let end = self.container(bytes, start, depth + 1)?;
-        let next = self.nodes.len() as u32;
-        (self.nodes[own].end, self.nodes[own].next) = (end as u32, next);
+        let node = &mut self.nodes.as_mut_slice()[own];
+        (node.end, node.next) = (end as u32, self.len as u32);
         Ok(end)
     }
 
@@ -135,15 +152,19 @@ impl Indexer<'_> {
 }
 
 /// The end of a literal or a number. A number's grammar is checked only if it is read.
-#[inline(always)]
+#[inline(never)]
 fn scalar_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
-    let rest = &bytes[start..];
-    if matches!(rest[0], b'-' | b'0'..=b'9') {
-        let in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-        Ok(start + rest.iter().take_while(in_number).count())
-    } else if matches!(rest.first_chunk(), Some(b"null" | b"true")) {
+    let mut end = start;
+    if matches!(bytes[start], b'-' | b'0'..=b'9') {
+        while end < bytes.len() && matches!(bytes[end], b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E') {
+            end += 1;
+        }
+        return Ok(end);
+    }
+    let rest = span(bytes, start as u32, bytes.len() as u32);
+    if matches!(rest, [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..]) {
         Ok(start + 4)
-    } else if rest.starts_with(b"false") {
+    } else if matches!(rest, [b'f', b'a', b'l', b's', b'e', ..]) {
         Ok(start + 5)
     } else if [&b"null"[..], b"true", b"false"].iter().any(|literal| literal.starts_with(rest)) {
         Err(Fault::Incomplete)

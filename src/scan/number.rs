@@ -9,6 +9,13 @@ const MAX_TIME: Millis = 7_258_118_400_000;
 
 /// Reads a JSON number to about 18 digits. The standard parser's tables would add a tenth to the wasm.
 pub(super) fn number(raw: &[u8]) -> Option<f64> {
+    let (mut whole, mut at) = (0_u32, 0);
+    while at < raw.len() && at < 9 && raw[at].is_ascii_digit() {
+        (whole, at) = (whole * 10 + u32::from(raw[at] - b'0'), at + 1);
+    }
+    if at == raw.len() && at > 0 {
+        return Some(whole.into());
+    }
     let (sign, raw) = raw.strip_prefix(b"-").map_or((1.0, raw), |rest| (-1.0, rest));
     let split = raw.iter().position(|byte| byte | 0x20 == b'e');
     let mut exponent: i32 = match split {
@@ -52,7 +59,7 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
     if text.get(4) != Some(&b'-') {
         return epoch_millis(number(text)?);
     }
-    let text = std::str::from_utf8(text).ok()?;
+    let text = super::bytes::plain_ascii(text)?;
     let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
     let time = parse(text).or_else(|| parse(&with_full_zone(text)))?;
     let millis = time.unix_timestamp() * 1_000 + Millis::from(time.millisecond());

@@ -8,7 +8,7 @@ use super::index::Fault;
 #[inline(always)]
 pub(super) fn string_end(bytes: &[u8], mut from: usize) -> Result<usize, Fault> {
     loop {
-        let at = next_stop(bytes, from).ok_or(Fault::Incomplete)?;
+        let Some(at) = next_stop(bytes, from) else { return Err(Fault::Incomplete) };
         if bytes[at] == b'\n' {
             return Err(Fault::Malformed);
         }
@@ -30,19 +30,23 @@ use scalar_stop as next_stop;
 use simd::next_stop;
 
 /// The next quote or newline.
+#[inline(never)]
 fn scalar_stop(bytes: &[u8], from: usize) -> Option<usize> {
     Some(from + memchr::memchr2(b'"', b'\n', bytes.get(from..)?)?)
 }
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod simd {
-    use core::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128, v128_andnot, v128_any_true, v128_or};
+    use crate::scan::bytes::block;
+    use core::arch::wasm32::{
+        u8x16_bitmask, u8x16_eq, u8x16_splat, v128, v128_andnot, v128_any_true, v128_load, v128_or,
+    };
 
     #[inline(always)]
-    fn load(block: &[u8], at: usize) -> v128 {
-        let lanes = &block[at..at + 16];
-        // SAFETY: `lanes` is 16 readable bytes, any 16 bytes are a valid `v128`, and the read needs no alignment.
-        unsafe { lanes.as_ptr().cast::<v128>().read_unaligned() }
+    fn load<const N: usize, const AT: usize>(block: &[u8; N]) -> v128 {
+        const { assert!(AT + 16 <= N) };
+        // SAFETY: the 16 bytes at `AT` are within `block`, and this load needs no alignment.
+        unsafe { v128_load(block.as_ptr().add(AT).cast()) }
     }
 
     #[inline(always)]
@@ -54,27 +58,28 @@ mod simd {
     #[inline(always)]
     pub(super) fn next_stop(bytes: &[u8], from: usize) -> Option<usize> {
         // Keys and short values end within the first block.
-        let Some(block) = bytes.get(from..).and_then(<[u8]>::first_chunk::<16>) else {
+        let Some(block) = block::<16>(bytes, from) else {
             return super::scalar_stop(bytes, from);
         };
-        let lanes = load(block, 0);
+        let lanes = load::<16, 0>(block);
         match u8x16_bitmask(v128_or(lanes_equal(lanes, b'"'), lanes_equal(lanes, b'\n'))) {
             0 => far_stop(bytes, from + 16),
             mask => Some(from + mask.trailing_zeros() as usize),
         }
     }
 
-    /// Looks two bytes back from each lane, so that a quote after exactly one backslash costs no branch.
+    /// Given the lanes one and two bytes back, a quote after exactly one backslash costs no branch.
+    #[inline(always)]
+    fn stops(lanes: v128, one_back: v128, two_back: v128) -> v128 {
+        let escaped = v128_andnot(lanes_equal(one_back, b'\\'), lanes_equal(two_back, b'\\'));
+        v128_or(v128_andnot(lanes_equal(lanes, b'"'), escaped), lanes_equal(lanes, b'\n'))
+    }
+
     #[inline(always)]
     fn far_stop(bytes: &[u8], mut at: usize) -> Option<usize> {
-        while let Some(block) = bytes[at - 2..].first_chunk::<34>() {
-            let stops = |start: usize| {
-                let lanes = load(block, start + 2);
-                let escaped =
-                    v128_andnot(lanes_equal(load(block, start + 1), b'\\'), lanes_equal(load(block, start), b'\\'));
-                v128_or(v128_andnot(lanes_equal(lanes, b'"'), escaped), lanes_equal(lanes, b'\n'))
-            };
-            let (low, high) = (stops(0), stops(16));
+        while let Some(block) = block::<34>(bytes, at - 2) {
+            let low = stops(load::<34, 2>(block), load::<34, 1>(block), load::<34, 0>(block));
+            let high = stops(load::<34, 18>(block), load::<34, 17>(block), load::<34, 16>(block));
             if v128_any_true(v128_or(low, high)) {
                 let mask = u32::from(u8x16_bitmask(low)) | u32::from(u8x16_bitmask(high)) << 16;
                 return Some(at + mask.trailing_zeros() as usize);

@@ -1,6 +1,8 @@
 //! Decodes as much of a JSON string as is wanted, repairing what is not Unicode.
 
-pub(crate) const PREVIEW_CHARS: usize = 200;
+use super::bytes::{block, block_mut, has_backslash};
+
+const PREVIEW_CHARS: usize = 200;
 
 /// The start of a text, ending on a whole character.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,20 +19,24 @@ impl Clip {
     }
 
     /// The first `PREVIEW_CHARS` characters of a text that `take` can clip to any number of bytes.
-    pub fn preview(take: impl Fn(usize) -> Self) -> Self {
+    pub fn preview(take: &dyn Fn(usize) -> Self) -> Self {
         let mut clip = take(PREVIEW_CHARS);
         if clip.cut && !(clip.text.len() == PREVIEW_CHARS && clip.text.is_ascii()) {
             clip = take(4 * PREVIEW_CHARS);
-            if let Some((end, _)) = clip.text.char_indices().nth(PREVIEW_CHARS) {
-                clip.text.truncate(end);
-                clip.cut = true;
+            let (bytes, mut end, mut characters) = (clip.text.as_bytes(), 0, 0);
+            while end < bytes.len() && (characters < PREVIEW_CHARS || bytes[end] & 0xC0 == 0x80) {
+                characters += usize::from(bytes[end] & 0xC0 != 0x80);
+                end += 1;
             }
+            clip.cut |= end < bytes.len();
+            clip.text.truncate(end);
         }
         clip
     }
 
+    #[inline(never)]
     pub fn preview_of(text: &str) -> Self {
-        Self::preview(|max_bytes| Self::of(text, max_bytes))
+        Self::preview(&|max_bytes| Self::of(text, max_bytes))
     }
 }
 
@@ -51,23 +57,41 @@ pub(super) fn clip_bytes(mut bytes: Vec<u8>, max_bytes: usize) -> (Clip, bool) {
     }
 }
 
-/// Appends the string's contents to `out` until it is longer than `max_bytes`.
-pub(super) fn unescape(mut raw: &[u8], out: &mut Vec<u8>, max_bytes: usize) {
-    let enough = max_bytes.saturating_add(1);
-    out.reserve(raw.len().min(enough.saturating_sub(out.len())));
-    while !raw.is_empty() && out.len() < enough {
-        let window = &raw[..raw.len().min(enough - out.len())];
-        let run = memchr::memchr(b'\\', window).unwrap_or(window.len());
-        out.extend_from_slice(&window[..run]);
-        raw = &raw[run..];
-        if run < window.len() {
-            raw = &raw[escape(raw, out)..];
-        }
-    }
+pub(super) fn unescaped(raw: &[u8], max_bytes: usize) -> Vec<u8> {
+    let mut out = Vec::new();
+    unescape(raw, &mut out, max_bytes);
+    out
 }
 
-/// Appends what the escape at the start of `raw` stands for, and gives its length.
-fn escape(raw: &[u8], out: &mut Vec<u8>) -> usize {
+/// Appends the string's contents to `out` until it is longer than `max_bytes`.
+#[inline(never)]
+pub(super) fn unescape(raw: &[u8], out: &mut Vec<u8>, max_bytes: usize) {
+    // Eight bytes are copied at a time, and an escape is never longer decoded than written.
+    let mut len = out.len();
+    let enough = (len + raw.len()).min(max_bytes.saturating_add(1)).max(len);
+    out.reserve_exact(enough + 8 - len);
+    out.resize(enough + 8, 0);
+    let (room, mut at) = (out.as_mut_slice(), 0);
+    while at < raw.len() && len < enough {
+        match block::<8>(raw, at) {
+            Some(word) if !has_backslash(u64::from_ne_bytes(*word)) => {
+                if let Some(slot) = block_mut(room, len) {
+                    *slot = *word;
+                }
+                (at, len) = (at + 8, len + 8);
+            }
+            _ if raw[at] != b'\\' => (room[len], at, len) = (raw[at], at + 1, len + 1),
+            _ => {
+                let (read, written) = escape(&raw[at..], &mut room[len..]);
+                (at, len) = (at + read, len + written);
+            }
+        }
+    }
+    out.truncate(len);
+}
+
+/// Writes what the escape at the start of `raw` stands for. Gives the bytes read and written.
+fn escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
     // Not UTF-8, so that `clip_bytes` replaces it and reports the repair.
     const INVALID: u8 = 0xFF;
     let byte = match raw.get(1) {
@@ -79,23 +103,33 @@ fn escape(raw: &[u8], out: &mut Vec<u8>) -> usize {
         Some(&byte @ (b'"' | b'\\' | b'/')) => byte,
         _ => {
             let Some(first) = code_unit(raw) else {
-                out.push(INVALID);
-                return 1;
+                out[0] = INVALID;
+                return (1, 1);
             };
             let units = [Some(first), code_unit(&raw[6..])].into_iter().flatten();
             let Some(Ok(character)) = char::decode_utf16(units).next() else {
-                out.push(INVALID);
-                return 6;
+                out[0] = INVALID;
+                return (6, 1);
             };
-            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            return 6 * character.len_utf16();
+            return (6 * character.len_utf16(), character.encode_utf8(out).len());
         }
     };
-    out.push(byte);
-    2
+    out[0] = byte;
+    (2, 1)
 }
 
 fn code_unit(raw: &[u8]) -> Option<u16> {
     let digits = raw.strip_prefix(b"\\u")?.get(..4)?;
     digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+}
+
+/// Lower case, for comparing. In wasm the host's function is used, since the Unicode tables would weigh 8 KB.
+pub(crate) fn lower_case(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    #[cfg(target_arch = "wasm32")]
+    return js_sys::JsString::from(text).to_lower_case().as_string().unwrap_or_default();
+    #[cfg(not(target_arch = "wasm32"))]
+    text.to_lowercase()
 }

@@ -38,9 +38,9 @@ pub fn filter_context<T>(
 }
 
 fn keep_relevant(facts: &mut Vec<String>, keywords: &[&str]) {
-    let keywords: Vec<String> = keywords.iter().map(|keyword| keyword.to_lowercase()).collect();
+    let keywords: Vec<String> = keywords.iter().map(|keyword| crate::scan::lower_case(keyword)).collect();
     facts.retain(|fact| {
-        let fact = fact.to_lowercase();
+        let fact = crate::scan::lower_case(fact);
         keywords.is_empty() || keywords.iter().any(|keyword| fact.contains(keyword.as_str()))
     });
 }

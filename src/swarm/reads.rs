@@ -114,7 +114,7 @@ impl Swarm {
     /// The ids of the agents whose texts hold every word, ignoring case. A page is a bounded amount of work.
     pub fn search(&mut self, words: &str, session_id: Option<&str>, cursor: Option<&str>) -> Page<String> {
         self.refresh();
-        let words = words.to_lowercase();
+        let words = crate::scan::lower_case(words);
         let words: Vec<&str> = words.split_ascii_whitespace().collect();
         let sessions = self.sessions.values().filter(|session| session_id.is_none_or(|id| session.id == id));
         let agents = sessions.flat_map(|session| (0..session.agents.len()).map(move |agent| (session, agent)));

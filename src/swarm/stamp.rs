@@ -113,7 +113,7 @@ impl Extent {
 pub(super) fn sort_by_key<T: Copy>(items: &mut [T], key: impl Fn(T) -> (i64, u32)) {
     #[inline(never)]
     fn sort(keys: &mut [((i64, u32), usize)]) {
-        keys.sort();
+        keys.sort_unstable();
     }
     let mut keys: Vec<_> = items.iter().map(|&item| key(item)).zip(0..).collect();
     sort(&mut keys);

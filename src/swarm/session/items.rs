@@ -98,7 +98,7 @@ impl Session {
             .flat_map(|entry| [Some(&*entry.preview), self.call_of(entry).and_then(|call| call.name.as_deref())]);
         let mut missing = words.to_vec();
         facts.into_iter().chain(logged).flatten().any(|text| {
-            let text = text.to_lowercase();
+            let text = crate::scan::lower_case(text);
             missing.retain(|word| !text.contains(word));
             missing.is_empty()
         })
