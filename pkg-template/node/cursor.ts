@@ -1,5 +1,5 @@
 // How far one watch has read one file.
-import type { FileHandle } from "node:fs/promises";
+import { closeSync } from "node:fs";
 import { type Chunk, TAG } from "../model/chunk.js";
 import { isCompressed } from "../model/load-names.js";
 import { isMissing, reasonOf } from "./errors.js";
@@ -37,17 +37,17 @@ export class Cursor {
   /** Sends what has not been sent: as history up to `historyEnd`, or without it as live bytes up to the end. */
   async *advance(file: WatchedFile, historyEnd?: number): AsyncGenerator<Chunk> {
     try {
-      const { handle, size } = await openWatched(file);
+      const { descriptor, size } = openWatched(file);
       try {
         const compressed = isCompressed(file.path);
-        if (compressed || !(await this.#stillHolds(handle))) this.#restart();
+        if (compressed || !(await this.#stillHolds(descriptor))) this.#restart();
         const blocks = compressed
-          ? decompress(blocksBetween(handle, 0, size))
-          : blocksBetween(handle, this.#offset, Math.min(size, historyEnd ?? size));
+          ? decompress(blocksBetween(descriptor, 0, size))
+          : blocksBetween(descriptor, this.#offset, Math.min(size, historyEnd ?? size));
         for await (const bytes of blocks) yield this.#send(file, bytes, !compressed && historyEnd === undefined);
         if (compressed) yield* this.end();
       } finally {
-        await handle.close();
+        closeSync(descriptor);
       }
       this.#lastFailure = null;
     } catch (error) {
@@ -66,10 +66,10 @@ export class Cursor {
   }
 
   /** Whether the file still begins with what was sent. The inode would not tell: files are rewritten in place. */
-  async #stillHolds(handle: FileHandle): Promise<boolean> {
+  async #stillHolds(descriptor: number): Promise<boolean> {
     if (this.#offset === 0) return true;
     const holds = async (mark: Uint8Array, offset: number): Promise<boolean> =>
-      Buffer.compare(mark, await readAt(handle, offset, mark.length)) === 0;
+      Buffer.compare(mark, await readAt(descriptor, offset, mark.length)) === 0;
     return (await holds(this.#tail, this.#offset - this.#tail.length)) && holds(this.#head, 0);
   }
 

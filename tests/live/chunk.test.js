@@ -24,6 +24,8 @@ test("every kind of chunk survives both forms, whatever its bytes", () => {
       Buffer.from(encodeChunk(chunk)),
     ]) {
       const decoded = decodeChunk(form);
+      // Node decodes Base64 into a Buffer.
+      decoded.bytes &&= new Uint8Array(decoded.bytes);
       for (const key of Object.keys(chunk)) assert.deepEqual(decoded[key], chunk[key], key);
     }
   }
