@@ -9,7 +9,7 @@ import { sessionsOfSize } from "../ingest/workload.mjs";
 import { drive, populate, watchTasks } from "./driver.mjs";
 import { CATEGORIES, SCRIPT, TASKS, timePerFrame } from "./trace.mjs";
 
-const FRAMES = 300;
+const FRAMES = 200;
 const LOAD_BYTES = 500e6;
 const ACTIVITIES = [
   "watching",

@@ -1,6 +1,6 @@
 // Reads the time spent in each frame out of a Chromium trace.
 
-/** @typedef {{ name: string, ts: number, dur?: number, pid: number, tid: number, args?: { data?: { message?: string } } }} TraceEvent */
+/** @typedef {{ name: string, tts?: number, tdur?: number, pid: number, tid: number, args?: { data?: { message?: string } } }} TraceEvent */
 
 export const CATEGORIES = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8.execute"];
 
@@ -11,18 +11,24 @@ export const TASKS = new Set(["RunTask"]);
 
 /**
  * For each frame that the page marked, the milliseconds covered by events with these names.
+ * They are read off the thread's own clock, which stands still while other processes have the core.
  * @param {TraceEvent[]} events
  * @param {Set<string>} names
  */
 export function timePerFrame(events, names) {
-  const sorted = events.toSorted((a, b) => a.ts - b.ts);
-  const marks = sorted.filter(({ name, args }) => name === "TimeStamp" && args?.data?.message === "frame");
+  const isMark = (/** @type {TraceEvent} */ { name, args }) => name === "TimeStamp" && args?.data?.message === "frame";
+  const thread = events.find(isMark);
+  const sorted = events
+    .filter(({ pid, tid, tts }) => pid === thread?.pid && tid === thread.tid && tts !== undefined)
+    .map((event) => ({ ...event, ts: event.tts ?? 0, dur: event.tdur ?? 0 }))
+    .toSorted((a, b) => a.ts - b.ts);
+  const marks = sorted.filter(isMark);
   const [first] = marks;
   if (!first) throw new Error("The trace holds no frames.");
   const times = marks.slice(1).map(() => 0);
   let [frame, coveredUntil] = [0, first.ts];
-  for (const { name, ts, dur = 0, pid, tid } of sorted) {
-    if (!names.has(name) || pid !== first.pid || tid !== first.tid || ts + dur <= coveredUntil) continue;
+  for (const { name, ts, dur } of sorted) {
+    if (!names.has(name) || ts + dur <= coveredUntil) continue;
     // An event that spans a mark is shared between the two frames.
     for (let from = Math.max(ts, coveredUntil); frame < times.length; frame++) {
       const frameEnd = marks[frame + 1]?.ts ?? 0;

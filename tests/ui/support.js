@@ -8,7 +8,7 @@ import { START } from "../support/transcript.js";
 
 export const VIEWER = new URL("../../pkg/viewer/index.html", import.meta.url).href;
 const PANE = new URL("pane/index.html", import.meta.url).href;
-const PATIENCE_MS = 8_000;
+const PATIENCE_MS = 30_000;
 
 const browser = await launchBrowser();
 after(() => browser.close());

@@ -105,6 +105,14 @@ test("a large workflow starts as one row, and opens for a selection made elsewhe
   await eventually(page, async () => (await treeNames(page)).includes("member 250"), true);
 });
 
+test("agents take their places whether they arrive in order or late", async (t) => {
+  const page = await openPane(t, "swarm-tree", TEAM);
+  await feedTo(page, [start(50, "newest", { parentId: "planner" })]);
+  await showsRows(page, TEAM_ROWS.toSpliced(3, 0, "newest"));
+  await feedTo(page, [start(3, "oldest", { parentId: "planner" })]);
+  await showsRows(page, TEAM_ROWS.toSpliced(2, 1, "oldest", "digger", "newest"));
+});
+
 test("every session is shown, the newest first, unless one is named", async (t) => {
   const page = await openPane(t, "swarm-tree", [...TEAM, say(50, "Another job", { role: "user", sessionId: "s2" })]);
   await showsRows(page, ["Another job", ...TEAM_ROWS]);

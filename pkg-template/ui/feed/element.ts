@@ -3,6 +3,7 @@ import { classMap } from "lit/directives/class-map.js";
 import type { Segment, Session } from "../../model/rows.js";
 import { callLineStyles } from "../shared/call-line.js";
 import { SwarmElement } from "../shared/element.js";
+import { forestOf } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, isNarrowing } from "../shared/outline.js";
@@ -39,7 +40,7 @@ export class SwarmFeed extends SwarmElement {
   readonly #list = new VirtualList<FeedRow>(this);
   readonly #texts = new Texts(this);
   readonly #readings = new Memo<Reading>();
-  readonly #shownAgents = new Memo<Map<string, boolean>>();
+  readonly #shownAgents = new Memo<Map<string, boolean> | null>();
   readonly #rows = new Memo<FeedRow[]>();
   #reading: Reading | null = null;
 
@@ -121,10 +122,14 @@ export class SwarmFeed extends SwarmElement {
   }
 
   #layOut(session: Session, store: FeedStore): void {
-    const outline = this.#outline.rows(session.id);
-    const matched = this.#shownAgents.get([outline], () => new Map(outline.map((row) => [row.key, row.matched])));
+    const hidesAny = isNarrowing(this.filter) || forestOf(this.roster).anyDismissed;
+    const outline = hidesAny ? this.#outline.rows(session.id) : null;
+    const matched = this.#shownAgents.get(
+      [outline],
+      () => outline && new Map(outline.map((row) => [row.key, row.matched])),
+    );
     const isShown = ({ type, agentRef }: Segment) =>
-      type === "parent" ? matched.get(agentRef) === true : matched.has(agentRef);
+      !matched || (type === "parent" ? matched.get(agentRef) === true : matched.has(agentRef));
     const { items } = store.segments;
     const rows = this.#rows.get([items, matched, store, store.version], () =>
       flatten(items, { isShown, isOpen: store.isOpen, itemsOf: store.itemsOf }),

@@ -3,7 +3,7 @@ import type { Swarm } from "../../model/api.js";
 import type { Item, Segment } from "../../model/rows.js";
 import { Sweep } from "../shared/sweep.js";
 
-const SEGMENTS_PER_PAGE = 50;
+const SEGMENTS_PER_PAGE = 20;
 /** A segment shows this many of its latest entries, and as many more each time that the reader asks. */
 export const ENTRIES_PER_PAGE = 200;
 /** A segment that grows under a reader who scrolled away is read again only until it has this many more entries. */

@@ -55,7 +55,7 @@ export class SwarmSessions extends SwarmElement {
   protected override willUpdate(): void {
     const { roster } = this;
     const list = () => newestFirst(roster.snapshot.sessions).map(({ id }) => ({ key: id }));
-    this.#list.setRows(this.#rows.get([roster, roster.shapeVersion], list), LAYOUT);
+    this.#list.setRows(this.#rows.get([roster, roster.arrangement], list), LAYOUT);
     const shown = this.shownSession?.id;
     if (shown !== undefined && shown !== this.#revealed) this.#list.reveal(shown);
     this.#revealed = shown;

@@ -1,6 +1,6 @@
 // The nesting of sessions, agents, workflows and phases. Nodes hold ids only, so they outlast most snapshots.
 import type { Agent, Dispatch, Session } from "../../model/rows.js";
-import { Memo } from "./memo.js";
+import { memoFor } from "./memo.js";
 import type { Roster } from "./roster.js";
 
 export interface ForestNode {
@@ -11,13 +11,8 @@ export interface ForestNode {
   readonly ref: string;
   parent: ForestNode | null;
   readonly children: ForestNode[];
-}
-
-export interface Forest {
-  /** By session id, the newest first. */
-  readonly roots: ReadonlyMap<string, ForestNode>;
-  readonly nodes: ReadonlyMap<string, ForestNode>;
-  readonly anyDismissed: boolean;
+  retired: boolean;
+  internal: boolean;
 }
 
 function attach(child: ForestNode, parent: ForestNode | undefined): void {
@@ -26,52 +21,78 @@ function attach(child: ForestNode, parent: ForestNode | undefined): void {
   parent.children.push(child);
 }
 
-function grow(roster: Roster): Forest {
-  const { sessions, agents, dispatches } = roster.snapshot;
-  const nodes = new Map<string, ForestNode>();
-  const nodeFor = (kind: ForestNode["kind"], key: string, ref = key): ForestNode => {
-    let node = nodes.get(key);
-    if (!node) nodes.set(key, (node = { key, kind, ref, parent: null, children: [] }));
-    return node;
-  };
+export class Forest {
+  /** By session id, the newest first. */
+  readonly roots = new Map<string, ForestNode>();
+  readonly nodes = new Map<string, ForestNode>();
+  anyDismissed = false;
 
-  const roots = new Map<string, ForestNode>();
-  for (const { id, mainId } of newestFirst(sessions)) {
-    roots.set(id, mainId === null ? nodeFor("session", `\0session ${id}`, id) : nodeFor("agent", mainId));
+  readonly #roster: Roster;
+  readonly #workflows = new Map<string, Dispatch>();
+  #arrivalsTaken: number;
+
+  constructor(roster: Roster) {
+    const { sessions, agents, dispatches } = roster.snapshot;
+    this.#roster = roster;
+    this.#arrivalsTaken = roster.arrivals.length;
+    for (const { id, mainId } of newestFirst(sessions)) {
+      this.roots.set(id, mainId === null ? this.#node("session", `\0session ${id}`, id) : this.#node("agent", mainId));
+    }
+    for (const dispatch of dispatches) {
+      if (dispatch.kind !== "workflow") continue;
+      this.#workflows.set(dispatch.id, dispatch);
+      const run = this.#nodeOf("workflow", dispatch);
+      for (const { name } of dispatch.phases) this.#phase(run, name);
+    }
+    for (const agent of agents) this.#add(agent);
+    for (const workflow of this.#workflows.values())
+      attach(this.#node("workflow", workflow.id), this.#parentOf(workflow));
   }
-  const parentOf = ({ parentId, sessionId }: Agent | Dispatch): ForestNode | undefined =>
-    parentId !== null && roster.agents.has(parentId) ? nodeFor("agent", parentId) : roots.get(sessionId);
-  const phaseOf = (workflow: ForestNode, name: string): ForestNode => {
-    const phase = nodeFor("phase", `\0phase ${workflow.key} ${name}`, name);
+
+  /** Adds the agents that started since. */
+  catchUp(): this {
+    const { arrivals, agents } = this.#roster;
+    for (const id of arrivals.slice(this.#arrivalsTaken)) this.#add(agents.get(id)!);
+    this.#arrivalsTaken = arrivals.length;
+    return this;
+  }
+
+  #add(agent: Agent): void {
+    const node = this.#nodeOf("agent", agent);
+    const workflow = agent.dispatchId === null ? undefined : this.#workflows.get(agent.dispatchId);
+    if (!workflow) return attach(node, this.#parentOf(agent));
+    // A workflow takes the place of its first member among its siblings.
+    const run = this.#node("workflow", workflow.id);
+    attach(run, this.#parentOf(workflow));
+    attach(node, agent.phase === null ? run : this.#phase(run, agent.phase));
+  }
+
+  #node(kind: ForestNode["kind"], key: string, ref = key): ForestNode {
+    let node = this.nodes.get(key);
+    if (!node)
+      this.nodes.set(key, (node = { key, kind, ref, parent: null, children: [], retired: false, internal: false }));
+    return node;
+  }
+
+  #nodeOf(kind: "agent" | "workflow", subject: Agent | Dispatch): ForestNode {
+    const node = this.#node(kind, subject.id);
+    node.retired = subject.retired;
+    node.internal = subject.kind === "internal";
+    this.anyDismissed ||= subject.retired;
+    return node;
+  }
+
+  #phase(workflow: ForestNode, name: string): ForestNode {
+    const phase = this.#node("phase", `\0phase ${workflow.key} ${name}`, name);
     attach(phase, workflow);
     return phase;
-  };
-
-  const workflows = new Map(dispatches.filter(({ kind }) => kind === "workflow").map((row) => [row.id, row]));
-  for (const { id, phases } of workflows.values()) {
-    const node = nodeFor("workflow", id);
-    for (const { name } of phases) phaseOf(node, name);
   }
 
-  let anyDismissed = false;
-  for (const agent of agents) {
-    anyDismissed ||= agent.retired;
-    const node = nodeFor("agent", agent.id);
-    const workflow = agent.dispatchId === null ? undefined : workflows.get(agent.dispatchId);
-    if (!workflow) {
-      attach(node, parentOf(agent));
-      continue;
-    }
-    // A workflow takes the place of its first member among its siblings.
-    const run = nodeFor("workflow", workflow.id);
-    attach(run, parentOf(workflow));
-    attach(node, agent.phase === null ? run : phaseOf(run, agent.phase));
+  #parentOf({ parentId, sessionId }: Agent | Dispatch): ForestNode | undefined {
+    return parentId !== null && this.#roster.agents.has(parentId)
+      ? this.#node("agent", parentId)
+      : this.roots.get(sessionId);
   }
-  for (const workflow of workflows.values()) {
-    anyDismissed ||= workflow.retired;
-    attach(nodeFor("workflow", workflow.id), parentOf(workflow));
-  }
-  return { roots, nodes, anyDismissed };
 }
 
 /** Undated sessions stay last. */
@@ -80,13 +101,9 @@ export function newestFirst(sessions: readonly Session[]): Session[] {
   return [...dated.toReversed(), ...sessions.slice(dated.length)];
 }
 
-const forests = new WeakMap<Roster, Memo<Forest>>();
+const keptForest = memoFor<Roster, Forest>();
 
-export function forestOf(roster: Roster): Forest {
-  let memo = forests.get(roster);
-  if (!memo) forests.set(roster, (memo = new Memo()));
-  return memo.get([roster.shapeVersion], () => grow(roster));
-}
+export const forestOf = (roster: Roster): Forest => keptForest(roster).get([roster.arrangement], () => new Forest(roster)).catchUp();
 
 export function* ancestorsOf(node: ForestNode | undefined): Generator<ForestNode> {
   for (let above = node?.parent; above; above = above.parent) yield above;

@@ -9,3 +9,9 @@ export class Memo<Value> {
     return this.#kept.value;
   }
 }
+
+/** Gives each owner a memo of its own, for as long as the owner lives. */
+export function memoFor<Owner extends object, Value>(): (owner: Owner) => Memo<Value> {
+  const memos = new WeakMap<Owner, Memo<Value>>();
+  return (owner) => memos.get(owner) ?? memos.set(owner, new Memo()).get(owner)!;
+}

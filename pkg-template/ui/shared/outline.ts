@@ -1,9 +1,9 @@
 // The rows that a filter leaves of the forest.
 import type { SwarmFilter } from "../api.js";
 import type { SwarmElement } from "./element.js";
-import { type ForestNode, forestOf, subjectOf } from "./forest.js";
-import { Memo } from "./memo.js";
-import { type Roster, isAgent } from "./roster.js";
+import { type Forest, type ForestNode, forestOf, isSelectable } from "./forest.js";
+import { Memo, memoFor } from "./memo.js";
+import type { Roster } from "./roster.js";
 import { searchFor } from "./search.js";
 import { isEnded } from "./status.js";
 
@@ -32,32 +32,35 @@ function sift(
   roster: Roster,
   filter: SwarmFilter,
   found: ReadonlySet<string> | null,
-  folding: Folding | undefined,
 ): OutlineRow[] {
   const rows: OutlineRow[] = [];
   const narrowing = isNarrowing(filter);
   const words = wordsOf(filter).split(/\s+/);
 
-  const visit = (node: ForestNode, depth: number, underDismissed: boolean): boolean => {
-    const subject = subjectOf(node, roster);
-    const dismissed = !filter.dismissed && (underDismissed || (!!subject && "retired" in subject && subject.retired));
-    let matched = !narrowing && !dismissed && (node.kind !== "phase" || node.children.length === 0);
-    if (subject && node.kind !== "session") {
-      const agent = isAgent(subject);
-      matched =
-        !(dismissed && isEnded(subject.status)) &&
-        !(agent && subject.kind === "internal" && !filter.internal) &&
-        (!filter.statuses?.length || filter.statuses.includes(subject.status)) &&
-        (!found || (agent ? found.has(subject.id) : words.every((word) => subject.name.toLowerCase().includes(word))));
-    }
+  const matches = (node: ForestNode, dismissed: boolean): boolean => {
+    if (node.internal && !filter.internal) return false;
+    if (!isSelectable(node)) return !narrowing && !dismissed && (node.kind === "session" || node.children.length === 0);
+    if (!narrowing && !dismissed) return true;
+    if (found && node.kind === "agent" && !found.has(node.ref)) return false;
+ const subject = roster.subject(node.ref);
+    if (!subject) return false;
+    const { name, status } = subject;
+    return (
+      !(dismissed && isEnded(status)) &&
+      (!filter.statuses?.length || filter.statuses.includes(status)) &&
+      (node.kind === "agent" || words.every((word) => name.toLowerCase().includes(word)))
+    );
+  };
 
-    const at = rows.length;
+  const visit = (node: ForestNode, depth: number, underDismissed: boolean): boolean => {
+    const dismissed = !filter.dismissed && (underDismissed || node.retired);
+    const matched = matches(node, dismissed);
     const row: OutlineRow = { key: node.key, node, depth, matched: matched || !narrowing, open: null };
     rows.push(row);
     let anyBelow = false;
     for (const child of node.children) anyBelow = visit(child, depth + 1, dismissed) || anyBelow;
-    if (anyBelow) row.open = folding?.isOpen(node) ?? true;
-    if (!row.open) rows.length = matched || anyBelow ? at + 1 : at;
+    if (anyBelow) row.open = true;
+    else if (!matched) rows.pop();
     return matched || anyBelow;
   };
 
@@ -65,12 +68,29 @@ function sift(
   return rows;
 }
 
+/** Leaves out what is below a closed row. */
+function fold(rows: readonly OutlineRow[], folding: Folding): OutlineRow[] {
+  const shown: OutlineRow[] = [];
+  let closedDepth = Infinity;
+  for (const row of rows) {
+    if (row.depth > closedDepth) continue;
+    const closed = row.open !== null && !folding.isOpen(row.node);
+    closedDepth = closed ? row.depth : Infinity;
+    shown.push(closed ? { ...row, open: false } : row);
+  }
+  return shown;
+}
+
+/** The elements of one view have the same filter, so the first to draw sifts for them all. */
+const sharedSift = memoFor<Forest, OutlineRow[]>();
+
 /** An element's rows. The array keeps its identity while only counts and times change. */
 export class Outline {
   /** Whether more matches may still come. */
   searching = false;
   readonly #host: SwarmElement;
   readonly #rows = new Memo<OutlineRow[]>();
+  readonly #folded = new Memo<OutlineRow[]>();
 
   constructor(host: SwarmElement) {
     this.#host = host;
@@ -85,10 +105,14 @@ export class Outline {
 
     const forest = forestOf(roster);
     const statusVersion = filter.statuses?.length || forest.anyDismissed ? roster.statusVersion : 0;
-    return this.#rows.get([forest, statusVersion, sessionId, filter, search?.items, folding, folding?.version], () => {
-      const roots = sessionId === null ? forest.roots.values() : [forest.roots.get(sessionId) ?? []].flat();
-      return sift(roots, roster, filter, search && new Set(search.items), folding);
-    });
+    const inputs = [forest, roster.shapeVersion, statusVersion, sessionId, filter, search?.items];
+    const all = this.#rows.get(inputs, () =>
+      sharedSift(forest).get(inputs, () => {
+        const roots = sessionId === null ? forest.roots.values() : [forest.roots.get(sessionId) ?? []].flat();
+        return sift(roots, roster, filter, search && new Set(search.items));
+      }),
+    );
+    return folding ? this.#folded.get([all, folding, folding.version], () => fold(all, folding)) : all;
   }
 
   /** What to say in place of no rows. */

@@ -1,6 +1,6 @@
 // A snapshot's rows by id, kept up to date at the cost of what changed. All elements of one model share it.
 import type { Swarm } from "../../model/api.js";
-import type { Agent, Dispatch, Session, Snapshot, Status } from "../../model/rows.js";
+import type { Agent, Dispatch, Session, Snapshot } from "../../model/rows.js";
 
 const EMPTY: Snapshot = { sessions: [], agents: [], dispatches: [], diagnostics: [] };
 
@@ -29,6 +29,11 @@ export class Roster {
   shapeVersion = 0;
   /** Grows when a status changes. */
   statusVersion = 0;
+  /** Grows with `shapeVersion`, except for the usual case of an agent that starts after all the others. */
+  arrangement = 0;
+  /** The ids of such agents, since `arrangement` last grew. */
+  readonly arrivals: string[] = [];
+  #latestStart = -Infinity;
 
   /** What a selection refers to. */
   subject(id: string | null): Agent | Dispatch | undefined {
@@ -42,29 +47,45 @@ export class Roster {
 
   update(snapshot: Snapshot): void {
     const before = this.snapshot;
+    if (snapshot === before) return;
     this.snapshot = snapshot;
-    this.#merge(this.sessions, before.sessions, snapshot.sessions, sameSessionPlace);
-    this.#merge(this.agents, before.agents, snapshot.agents, sameAgentPlace);
-    this.#merge(this.dispatches, before.dispatches, snapshot.dispatches, sameDispatchPlace);
+    this.#merge(this.sessions, before.sessions, snapshot.sessions, sameSessionPlace, () => this.#rearrange());
+    this.#merge(this.dispatches, before.dispatches, snapshot.dispatches, sameDispatchPlace, (dispatch) => {
+      if (dispatch.kind === "workflow") this.#rearrange();
+    });
+    this.#merge(this.agents, before.agents, snapshot.agents, sameAgentPlace, (agent) => {
+      if (agent.startedAt === null || agent.startedAt < this.#latestStart) return this.#rearrange();
+      this.arrivals.push(agent.id);
+      this.shapeVersion++;
+    });
+    this.#latestStart = snapshot.agents.findLast(({ startedAt }) => startedAt !== null)?.startedAt ?? -Infinity;
   }
 
-  #merge<Row extends { id: string; status: Status }>(
+  #rearrange(): void {
+    this.shapeVersion++;
+    this.arrangement++;
+    this.arrivals.length = 0;
+  }
+
+  #merge<Row extends Session | Agent | Dispatch>(
     byId: Map<string, Row>,
     before: readonly Row[],
     after: readonly Row[],
     samePlace: (a: Row, b: Row) => boolean,
+    onNew: (row: Row) => void,
   ): void {
     if (before === after) return;
     for (let index = 0; index < after.length; index++) {
       const row = after[index]!;
-      const previous = before[index];
-      if (row === previous) continue;
-      if (previous?.id !== row.id || !samePlace(previous, row)) this.shapeVersion++;
-      else if (previous.status !== row.status) this.statusVersion++;
+      if (row === before[index]) continue;
+      const previous = byId.get(row.id);
       byId.set(row.id, row);
+      if (!previous) onNew(row);
+      else if (previous.startedAt !== row.startedAt || !samePlace(previous, row)) this.#rearrange();
+      else if (previous.status !== row.status) this.statusVersion++;
     }
     if (byId.size === after.length) return;
-    this.shapeVersion++;
+    this.#rearrange();
     byId.clear();
     for (const row of after) byId.set(row.id, row);
   }

@@ -5,6 +5,12 @@ const SLICE_MS = 2;
 /** Between two passes, the rest is this many times the work of the last. */
 const REST_FACTOR = 8;
 
+/** A costly pass that only refreshes skips the frames that have already taken this long, but not for ever. */
+const BUSY_FRAME_MS = 4;
+const LONGEST_SKIP_MS = 400;
+
+const isFrameBusy = (now: number): boolean => now - Number(document.timeline.currentTime) > BUSY_FRAME_MS;
+
 /** Reads all the pages of a list, a little in each frame, and again whenever the list may have changed. */
 export class Sweep<Item> {
   /** The last whole pass, or what there is of the first. */
@@ -16,6 +22,7 @@ export class Sweep<Item> {
   #pass: { items: Item[]; cursor: string | null; spentMs: number } | null = null;
   #version: unknown;
   #notBefore = 0;
+  #costly = false;
 
   constructor(readPage: (cursor: string | null) => Page<Item>) {
     this.#readPage = readPage;
@@ -26,8 +33,8 @@ export class Sweep<Item> {
     if (!this.#pass && this.complete && version === this.#version) return null;
     const started = performance.now();
     if (started < this.#notBefore) return this.#notBefore - started;
-    if (!this.#pass) {
-      this.#pass = { items: [], cursor: null, spentMs: 0 };
+    if (this.#costly && started < this.#notBefore + LONGEST_SKIP_MS && isFrameBusy(started)) return 0;
+ if (!this.#pass) { this.#pass = { items: [], cursor: null, spentMs: 0 };
       this.#version = version;
     }
 
@@ -41,13 +48,16 @@ export class Sweep<Item> {
     pass.spentMs += ended - started;
 
     if (pass.cursor !== null) {
-      if (!this.complete && pass.items.length !== this.items.length) this.items = [...pass.items];
+      // Whatever is made from `items` is made again, so they grow in a few large steps.
+ if (!this.complete && pass.items.length > 4 * this.items.length) this.items = [...pass.items];
       // Other elements that share this sweep leave it alone for the rest of the frame.
       this.#notBefore = ended + 2 * SLICE_MS;
       return 0;
     }
-    this.items = pass.items;
+    const same = pass.items.length === this.items.length && pass.items.every((item, at) => item === this.items[at]);
+    if (!same) this.items = pass.items;
     this.complete = true;
+    this.#costly = pass.spentMs > 4 * SLICE_MS;
     this.#pass = null;
     this.#notBefore = ended + pass.spentMs * REST_FACTOR;
     return version === this.#version ? null : this.#notBefore - ended;

@@ -1,8 +1,10 @@
 import { type TemplateResult, html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { SwarmElement } from "../shared/element.js";
-import { type ForestNode, ancestorsOf, forestOf, isSelectable } from "../shared/forest.js";
+import { type ForestNode, ancestorsOf, forestOf, isSelectable, subjectOf } from "../shared/forest.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, type OutlineRow, isNarrowing } from "../shared/outline.js";
+import { isEnded } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { Folds } from "./folds.js";
@@ -67,20 +69,23 @@ export class SwarmTree extends SwarmElement {
   }
 
   #renderRow({ key, node, depth, matched, open }: OutlineRow, index: number, compact: boolean): TemplateResult {
-    const summary = summarise(node, this.roster, this.tickingNow);
+    const subject = subjectOf(node, this.roster);
+    // The cells of an agent that has ended depend on neither the clock nor other rows.
+    const still = node.kind === "agent" && subject && isEnded(subject.status) && depth > 0;
+    const cells = () => rowCells(summarise(node, this.roster, this.tickingNow), open, compact);
     return html`<div
       class="row ${depth === 0 ? "root" : ""} ${matched ? "" : "context"} ${key === this.#list.cursor ? "cursor" : ""}"
       role="row"
       id=${rowId(index)}
       data-index=${index}
-      data-status=${summary.status ?? nothing}
+      data-status=${subject?.status ?? nothing}
       aria-rowindex=${index + (compact ? 1 : 2)}
       aria-level=${depth + 1}
       aria-expanded=${open ?? nothing}
       aria-selected=${key === this.selected}
       .style=${`--depth:${depth}`}
     >
-      ${rowCells(summary, open, compact)}
+      ${guard([still ? subject : {}, open, compact], cells)}
     </div>`;
   }
 
