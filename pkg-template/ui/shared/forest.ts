@@ -103,7 +103,10 @@ export function newestFirst(sessions: readonly Session[]): Session[] {
 
 const keptForest = memoFor<Roster, Forest>();
 
-export const forestOf = (roster: Roster): Forest => keptForest(roster).get([roster.arrangement], () => new Forest(roster)).catchUp();
+export const forestOf = (roster: Roster): Forest =>
+  keptForest(roster)
+    .get([roster.arrangement], () => new Forest(roster))
+    .catchUp();
 
 export function* ancestorsOf(node: ForestNode | undefined): Generator<ForestNode> {
   for (let above = node?.parent; above; above = above.parent) yield above;

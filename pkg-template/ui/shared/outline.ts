@@ -42,7 +42,7 @@ function sift(
     if (!isSelectable(node)) return !narrowing && !dismissed && (node.kind === "session" || node.children.length === 0);
     if (!narrowing && !dismissed) return true;
     if (found && node.kind === "agent" && !found.has(node.ref)) return false;
- const subject = roster.subject(node.ref);
+    const subject = roster.subject(node.ref);
     if (!subject) return false;
     const { name, status } = subject;
     return (

@@ -34,7 +34,8 @@ export class Sweep<Item> {
     const started = performance.now();
     if (started < this.#notBefore) return this.#notBefore - started;
     if (this.#costly && started < this.#notBefore + LONGEST_SKIP_MS && isFrameBusy(started)) return 0;
- if (!this.#pass) { this.#pass = { items: [], cursor: null, spentMs: 0 };
+    if (!this.#pass) {
+      this.#pass = { items: [], cursor: null, spentMs: 0 };
       this.#version = version;
     }
 
@@ -49,7 +50,7 @@ export class Sweep<Item> {
 
     if (pass.cursor !== null) {
       // Whatever is made from `items` is made again, so they grow in a few large steps.
- if (!this.complete && pass.items.length > 4 * this.items.length) this.items = [...pass.items];
+      if (!this.complete && pass.items.length > 4 * this.items.length) this.items = [...pass.items];
       // Other elements that share this sweep leave it alone for the rest of the frame.
       this.#notBefore = ended + 2 * SLICE_MS;
       return 0;
