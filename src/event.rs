@@ -146,7 +146,7 @@ pub(crate) struct Profile<'a> {
     pub agent_type: Option<Cow<'a, str>>,
     pub model: Option<Cow<'a, str>>,
     pub task: Option<Text<'a>>,
-    /// The subagent that started it. Without one, that is whoever made `call`, or else the main agent.
+    /// The agent that started it. Without one, that is whoever made `call`, or else the main agent.
     pub parent: Option<Actor<'a>>,
     /// The tool call that started it, for certain.
     pub call: Option<&'a str>,

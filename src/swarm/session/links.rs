@@ -5,7 +5,7 @@ use super::apply::Sign;
 use super::calls::Call;
 use super::profile::Task;
 use crate::event::{Role, Spawn};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Table, fingerprint, mix};
 use crate::scan::Clip;
 use crate::swarm::context::Subject;
 use crate::swarm::evidence::Evidence;
@@ -147,26 +147,36 @@ impl Session {
         let mut agents = self.links.unlinked.clone();
         agents.retain(|&agent| {
             let described = &self.agents[agent].described;
-            described.role < Some(Role::Member) && described.run.is_none() && described.parent.get().is_none()
+            described.role < Some(Role::Member) && described.run.is_none()
         });
         sort_by_key(&mut agents, |agent| start(agent).map_or((0, 0), Stamp::key));
 
         let mut paired = Vec::new();
-        for pass in [Pass::Task, Pass::Type, Pass::UntypedCall, Pass::UntypedAgent] {
+        let caller = |spawn: usize| call(spawn).and_then(|call| call.start).map(|half| half.agent as usize);
+        let passes = [Pass::Task, Pass::Type, Pass::UntypedCall, Pass::UntypedAgent];
+        // An agent whose parent is known can only have come from one of that parent's calls.
+        for (pass, by_parent) in passes.into_iter().flat_map(|pass| [(pass, true), (pass, false)]) {
+            let scoped = |key: u64, parent: Option<usize>| mix(key, parent.map_or(0, |parent| parent as u64 + 1));
             // For each key, its calls from the newest to the oldest.
             let (mut queues, mut queue_of) = (Vec::<Vec<usize>>::new(), Table::default());
             for (position, &spawn) in spawns.iter().enumerate().rev().filter(|&(_, &spawn)| spawn != TAKEN) {
                 let Some(key) = pass.call_key(&self.links.spawns[spawn]) else { continue };
+                let key = scoped(key, caller(spawn).filter(|_| by_parent));
                 let queue = *queue_of.entry(key).or_insert(queues.len() as u32) as usize;
                 queues.resize_with(queues.len().max(queue + 1), Vec::new);
                 queues[queue].push(position);
             }
             agents.retain(|&agent| {
-                let Some(&queue) = pass.agent_key(self, agent).and_then(|key| queue_of.get(&key)) else { return true };
+                let key = pass.agent_key(self, agent).map(|key| scoped(key, self.named_parent(agent)));
+                let Some(&queue) = key.and_then(|key| queue_of.get(&key)) else { return true };
                 let queue = &mut queues[queue as usize];
                 while let Some(candidate) = queue.last().and_then(|&position| call(spawns[position])) {
                     let closed_before = candidate.end.is_some_and(|end| precedes(Some(end.stamp), start(agent), pass));
-                    if !closed_before && precedes(start(agent), candidate.start.map(|half| half.stamp), Pass::Task) {
+                    let is_own = candidate.start.is_some_and(|half| half.agent as usize == agent);
+                    if is_own
+                        || (!closed_before
+                            && precedes(start(agent), candidate.start.map(|half| half.stamp), Pass::Task))
+                    {
                         break;
                     }
                     let position = queue.pop().unwrap_or_default();

@@ -93,6 +93,8 @@ pub(super) struct Described {
     /// The producer's ids of its parent, its spawning call, and its workflow's run and task.
     pub parent: Told<String>,
     pub call: Told<String>,
+    /// A source said that the main agent started it.
+    pub under_main: bool,
     pub run: Option<String>,
     pub run_task: Option<String>,
     pub background: bool,
@@ -122,6 +124,7 @@ impl Described {
         if let Some(Actor::Id(parent) | Actor::Global(parent)) = profile.parent {
             news |= self.parent.offer(Some(parent.into()), early);
         }
+        news |= profile.parent == Some(Actor::Main) && !std::mem::replace(&mut self.under_main, true);
         let id = profile.workflow.unwrap_or_default();
         for (known, told) in [(&mut self.run, id.run), (&mut self.run_task, id.task)] {
             if known.is_none() && told.is_some() {
@@ -148,6 +151,7 @@ impl Described {
         self.task.absorb(other.task);
         self.parent.absorb(other.parent);
         self.call.absorb(other.call);
+        self.under_main |= other.under_main;
         self.run = self.run.take().or(other.run);
         self.run_task = self.run_task.take().or(other.run_task);
         self.raise(other.background, other.role);

@@ -135,7 +135,7 @@ impl Session {
         }
         let state = &mut self.agents[agent];
         // What was announced of it under its old place is not announced again.
-        if state.verdict.is_none() {
+        if other.exists && state.verdict.is_none() {
             state.announced = other.announced;
         }
         state.described.absorb(other.described);

@@ -13,14 +13,14 @@ impl Session {
     pub(super) fn place(&mut self, agent: usize, workflow: Option<usize>, cx: &mut Context) {
         let root = (!self.unplaced).then_some(MAIN);
         let state = &self.agents[agent];
-        let named = state.described.parent.text().and_then(|key| self.find(key));
         let caller = || Some(self.spawning_call(agent)?.start?.agent as usize);
-        let wanted = named.or_else(caller).or_else(|| self.workflow_parent(workflow?));
+        let wanted = self.named_parent(agent).or_else(caller).or_else(|| self.workflow_parent(workflow?));
         let wanted = wanted.filter(|&parent| self.agents[parent].exists && Some(parent) != state.refused_parent);
+        let wanted = wanted.filter(|&parent| self.make_room(agent, parent));
         let (parent, depth) = match wanted.map(|parent| (parent, self.depth_under(parent, agent))) {
             Some((parent, Ok(depth))) => (Some(parent), depth),
             Some((parent, Err((code, message)))) => {
-                let source = state.any_place().map(|place| place.source).unwrap_or_default();
+                let source = self.agents[agent].any_place().map(|place| place.source).unwrap_or_default();
                 cx.diagnostics.add(code, &source, 0, message, 1);
                 self.agents[agent].refused_parent = Some(parent);
                 (root, 1)
@@ -35,6 +35,35 @@ impl Session {
                 self.stale_agents.push_front(child);
             }
         }
+    }
+
+    pub(super) fn named_parent(&self, agent: usize) -> Option<usize> {
+        let described = &self.agents[agent].described;
+        let named = described.parent.text().and_then(|key| self.find(key));
+        named.or((described.under_main && !self.unplaced).then_some(MAIN))
+    }
+
+    fn is_certain_parent(&self, agent: usize, parent: usize) -> bool {
+        let call = self.agents[agent].described.call_key().and_then(|key| self.calls.get(key)?.start);
+        self.named_parent(agent).or(call.map(|half| half.agent as usize)) == Some(parent)
+    }
+
+    /// Where a link would close a cycle, a guess in it gives way. Says false if that is this link.
+    fn make_room(&mut self, agent: usize, parent: usize) -> bool {
+        let chain = || {
+            let above = std::iter::successors(Some(parent), |&child| self.agents[child].parent);
+            above.take(MAX_DEPTH as usize)
+        };
+        let Some(length) = chain().position(|ancestor| ancestor == agent) else { return true };
+        if !self.is_certain_parent(agent, parent) {
+            return false;
+        }
+        let is_guess = |&child: &usize| self.agents[child].parent.is_some_and(|up| !self.is_certain_parent(child, up));
+        if let Some(child) = chain().take(length).find(is_guess) {
+            self.set_parent(child, None);
+            self.stir_agent(child);
+        }
+        true
     }
 
     fn depth_under(&self, parent: usize, agent: usize) -> Result<u32, (DiagnosticCode, &'static str)> {
