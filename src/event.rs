@@ -154,6 +154,8 @@ pub(crate) struct Profile<'a> {
     pub role: Option<Role>,
     pub workflow: Option<WorkflowId<'a>>,
     pub phase: Option<Cow<'a, str>>,
+    /// It came with an ending, and like that makes no subagent exist.
+    pub with_end: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -26,7 +26,7 @@ export class Feeder implements Intake {
     checkIngestOptions(options);
     const { source = DEFAULT_SOURCE, live = true, format, owner, at, replay, optional = false } = options;
     if (options.offset === 0) this.#encoder.forget(source);
-    const bytes = this.#encoder.encode(input, source);
+    const bytes = this.#encoder.encode(input, source, owner);
     const now = runtime.now();
     let [start, taken] = [0, true];
     do {
@@ -88,6 +88,7 @@ export class Feeder implements Intake {
 
   /** Closes the connections and loads of one owner, or of all. */
   close(owner?: string): void {
+    this.#encoder.prune(owner);
     for (const holding of this.#owned) {
       if ((owner === undefined || holding.owner === owner) && this.#owned.delete(holding)) this.guard(holding.close);
     }

@@ -18,10 +18,10 @@ function lineOf(record: unknown): string {
 
 export class InputEncoder {
   /** By source: the first half of a character whose second is still to come. */
-  readonly #halves = new Map<string, string>();
+  readonly #halves = new Map<string, { half: string; owner: string | undefined }>();
 
-  encode(input: Input, source: string): Uint8Array {
-    if (typeof input === "string") return this.#encodeText(input, source);
+  encode(input: Input, source: string, owner?: string): Uint8Array {
+    if (typeof input === "string") return this.#encodeText(input, source, owner);
     if (input instanceof Uint8Array) return input;
     if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
     // By its tag, since it can come from another realm, such as a frame or a test's sandbox.
@@ -33,17 +33,21 @@ export class InputEncoder {
     throw new SwarmError("invalid-argument", `ingest() cannot read a value of type ${tag}. ${remedy}`);
   }
 
-  #encodeText(input: string, source: string): Uint8Array {
-    const text = (this.#halves.get(source) ?? "") + input;
+  #encodeText(input: string, source: string, owner: string | undefined): Uint8Array {
+    const text = (this.#halves.get(source)?.half ?? "") + input;
     const last = text.charCodeAt(text.length - 1);
     const isCut = last >= 0xd800 && last < 0xdc00;
-    if (isCut) this.#halves.set(source, text.slice(-1));
+    if (isCut) this.#halves.set(source, { half: text.slice(-1), owner });
     else this.forget(source);
     return encoder.encode(isCut ? text.slice(0, -1) : text);
   }
 
   forget(source: string): void {
     this.#halves.delete(source);
+  }
+
+  prune(owner: string | undefined): void {
+    for (const [source, held] of this.#halves) if (held.owner === owner) this.forget(source);
   }
 }
 

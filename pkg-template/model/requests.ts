@@ -71,11 +71,15 @@ export class Requests {
     }
   }
 
+  /** A listener can prune or dispose while a request is on its way. */
+  #isGone(id: string): boolean {
+    return this.#runtime.isDisposed || this.#runtime.core.agent_id(id) === undefined;
+  }
+
   async #name(request: NameRequest): Promise<boolean> {
     const runtime = this.#runtime;
     try {
-      if (runtime.isDisposed || runtime.core.agent_id(request.agent?.id ?? request.dispatch.sessionId) === undefined)
-        return false;
+      if (this.#isGone(request.agent?.id ?? request.dispatch.sessionId)) return false;
       const name = await this.#options.namer?.(request);
       if (runtime.isDisposed || typeof name !== "string" || name.trim() === "") return false;
       const named = runtime.core.offer_name(request.dispatch.id, name, runtime.now());
@@ -89,6 +93,7 @@ export class Requests {
 
   /** A verdict that is given at once is announced at once. */
   #validate({ ticket, agent, result }: ValidationRequest): void {
+    if (this.#isGone(agent.id)) return;
     const runtime = this.#runtime;
     const answer = (rejection: string | undefined): void => {
       if (runtime.isDisposed) return;
@@ -97,7 +102,7 @@ export class Requests {
     };
     let verdict: Verdict | Promise<Verdict> | undefined;
     try {
-      verdict = runtime.isDisposed ? undefined : this.#options.validate?.(agent, valueOf(result));
+      verdict = this.#options.validate?.(agent, valueOf(result));
     } catch (error) {
       verdict = { ok: false, error: messageOf(error) };
     }

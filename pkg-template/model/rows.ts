@@ -325,7 +325,7 @@ export type Cost = {
  */
 usd: number,
 /**
- * True when some of the work has no price or no token counts, and is left out.
+ * True when some of the work has no price or no final token counts, which makes this a lower bound.
  */
 partial: boolean, };
 

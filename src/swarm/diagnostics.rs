@@ -31,6 +31,10 @@ impl Diagnostics {
         }
     }
 
+    pub fn concern(&self, source: &str) -> bool {
+        self.rows.iter().any(|row| row.source == source)
+    }
+
     pub fn forget(&mut self, source: &str) {
         let before = self.rows.len();
         self.rows.retain(|row| row.source != source);

@@ -41,6 +41,10 @@ pub struct Swarm {
     directory: placement::Directory,
     sources: sources::Sources,
     holds: owners::Holds,
+    /// The sessions that have been taken for a fork without any record saying so.
+    guessed_forks: Vec<SessionKey>,
+    /// The owners of each source that ended with diagnostics, which go when the last of them is pruned.
+    blamed: Vec<(String, std::sync::Arc<String>)>,
     /// What the host said of sessions that are not known yet.
     early_states: Vec<(String, ParentState, stamp::Stamp)>,
     /// Counts events, in their order of arrival.

@@ -133,6 +133,7 @@ impl Swarm {
     pub(super) fn release(&mut self, id: Option<u32>) {
         let Some((id, hold)) = id.and_then(|id| Some((id, self.holds.list[id as usize].take()?))) else { return };
         self.holds.free.push(id);
+        self.judge_forks(&hold.sessions);
         for (key, agent) in hold.agents {
             if self.sessions.contains_key(key) {
                 self.stir(key).let_go(agent, id);
@@ -200,8 +201,9 @@ impl Swarm {
         let sessions = &self.sessions;
         self.directory.places.retain(|_, &mut (key, _)| sessions.contains_key(key));
         self.cx.timers.retain(|timer| sessions.contains_key(timer.0.1));
-        self.stale.retain(|&key| sessions.contains_key(key));
-        self.unsent.retain(|&key| sessions.contains_key(key));
+        for list in [&mut self.stale, &mut self.unsent, &mut self.guessed_forks] {
+            list.retain(|&key| sessions.contains_key(key));
+        }
     }
 
     fn drop_inputs_of(&mut self, owner: &str) {
@@ -214,6 +216,12 @@ impl Swarm {
         for source in unowned.into_iter().filter_map(|key| self.sources.remove(&key)).collect::<Vec<_>>() {
             self.cx.diagnostics.forget(&source.state.name);
             self.close(*source);
+        }
+        while let Some(index) = self.blamed.iter().position(|(known, _)| known == owner) {
+            let (_, source) = self.blamed.swap_remove(index);
+            if self.blamed.iter().all(|(_, other)| *other != source) {
+                self.cx.diagnostics.forget(&source);
+            }
         }
         while let Some(index) = self.holds.replays.iter().position(|replay| replay.owner.as_deref() == Some(owner)) {
             let hold = self.holds.replays.remove(index).hold;

@@ -74,7 +74,8 @@ impl Swarm {
         }
         self.check_memory(feed.source)?;
         let (mut source, bytes) = self.seek(key, bytes, &feed);
-        if feed.live {
+        if feed.live && source.state.hold.is_some() {
+            self.judge_forks(&source.state.sessions);
             self.release(source.state.hold.take());
         }
         if let Some(owner) = feed.owner.filter(|owner| !source.state.owners.iter().any(|known| known == owner)) {
@@ -111,6 +112,11 @@ impl Swarm {
             let message =
                 format!("no events were recognised in it: it looks like {}", state.binary_kind().unwrap_or(text));
             self.cx.diagnostics.add(DiagnosticCode::UnrecognisedSource, source, 0, &message, 1);
+        }
+        for owner in state.owners.iter().filter(|_| self.cx.diagnostics.concern(source)) {
+            if !self.blamed.iter().any(|(known, name)| known == owner && **name == source) {
+                self.blamed.push((owner.clone(), state.name.clone()));
+            }
         }
         self.judge_forks(&ended.state.sessions);
         self.close(*ended);

@@ -85,7 +85,7 @@ pub(super) struct Conclusion<'a> {
     pub stop: &'a Mark,
     pub result: Option<&'a Arc<AgentResult>>,
     pub error: Option<&'a str>,
-    /// No history tells of it.
+    /// Live input tells of it.
     pub live: bool,
 }
 
@@ -203,7 +203,7 @@ pub(super) fn conclude<'a>(marks: &[&'a Mark]) -> Option<Conclusion<'a>> {
             .max_by_key(|(result, witness)| (result.structured, *witness as u8))
             .map(|(result, _)| result),
         error: error.filter(|_| !completed).max_by_key(|(_, witness)| *witness as u8).map(|(error, _)| error),
-        live: marks.iter().all(|mark| mark.origin.stamp.live),
+        live: marks.iter().any(|mark| mark.origin.stamp.live),
     })
 }
 

@@ -114,6 +114,6 @@ impl Tally {
 
     pub fn cost(&self) -> Option<Cost> {
         let usd = self.get(Count::NanoDollars) as f64 / 1e9;
-        (self[Count::Priced] > 0).then_some(Cost { usd, partial: self[Count::Unpriced] > 0 })
+        (self[Count::Priced] > 0).then_some(Cost { usd, partial: self[Count::Unpriced] + self[Count::Inexact] > 0 })
     }
 }

@@ -53,7 +53,7 @@ shown! {
 pub struct Cost {
     /// US dollars.
     pub usd: f64,
-    /// True when some of the work has no price or no token counts, and is left out.
+    /// True when some of the work has no price or no final token counts, which makes this a lower bound.
     pub partial: bool,
 }
 

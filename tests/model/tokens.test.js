@@ -28,8 +28,9 @@ test("a message counts once, at its largest, across its lines and its sources", 
 });
 
 test("provisional counts are marked, up to the session", async (t) => {
-  const model = await openModel(t);
+  const model = await openModel(t, { pricing: { [MODEL]: pricing.big } });
   model.files([reply()[1]]);
+  assert.equal(model.session().cost.partial, true);
   const provisional = { ...USAGE, output: 1, exact: false };
   assert.deepEqual([model.agent("a").tokens, model.session().tokens], [provisional, provisional]);
 });

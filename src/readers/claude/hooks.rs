@@ -83,12 +83,11 @@ impl Hooks {
             let permission_mode = hook.get("permission_mode").str().filter(|_| agent.is_none());
             let info = SessionInfo { cwd: hook.get("cwd").str(), permission_mode, title: None };
             out.emit(who.other(Actor::Main), Fact::Session(info));
-            let profile = Profile { model: hook.get("model").str(), ..workflow::typed(hook.get("agent_type")) };
-            // A compaction helper's only trace is its stop, and a failure alone is no more than that.
-            if name != b"StopFailure" {
-                out.emit(who, Fact::Describe(profile));
-            }
         }
+        // A compaction helper's only trace is its stop, and a failure alone is no more than that.
+        let with_end = matches!(name, b"SubagentStop" | b"StopFailure");
+        let profile = Profile { model: hook.get("model").str(), with_end, ..workflow::typed(hook.get("agent_type")) };
+        out.emit(who, Fact::Describe(profile));
         self.dispatch(name, hook, out);
     }
 
@@ -141,10 +140,8 @@ impl Hooks {
             b"SubagentStart" => out.emit(who, Fact::Start { cause: Cause::Start, call: None }),
             b"SubagentStop" => {
                 if let Some(run) = hook.get("agent_transcript_path").str().and_then(|path| Ids::of(&path).run) {
-                    out.emit(
-                        who,
-                        Fact::Describe(Profile { workflow: Some(WorkflowId::run(&run)), ..workflow::member() }),
-                    );
+                    let workflow = Some(WorkflowId::run(&run));
+                    out.emit(who, Fact::Describe(Profile { workflow, with_end: true, ..workflow::member() }));
                 }
                 out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Runtime).saying(said())));
             }

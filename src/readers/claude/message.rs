@@ -150,11 +150,15 @@ fn user_text(line: &Line, content: Value, out: &mut Out) {
         let text = if opening.starts_with(WORKFLOW_PREAMBLE) { member_task(content) } else { text };
         return out.emit(who, Fact::Message { kind: EntryKind::Prompt, text });
     }
-    let from_client = origin.is("task-notification") || !(origin.is_some() || line.record.get("turnOrigin").is_some());
+    // Outside its own transcript, nothing tells its task from its other lines.
+    let may_be_task = is_subagent && out.header.channel != Channel::Record;
+    let from_client =
+        origin.is("task-notification") || !(may_be_task || origin.is_some() || line.record.get("turnOrigin").is_some());
     if from_client && notification::read(who, content, true, out) {
         return;
     }
-    if opening == INTERRUPTED {
+    let is_bare = || matches!(content.text(64).text.strip_prefix(INTERRUPTED), Some("]" | " for tool use]"));
+    if opening == INTERRUPTED && (!may_be_task || is_bare()) {
         out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
         out.emit(who, Fact::End(Ending::new(Status::Stopped, Witness::Itself)));
     } else if summary.is_true() || synthetic.is_true() || (meta.is_true() && !origin.is("coordinator")) {
@@ -163,7 +167,7 @@ fn user_text(line: &Line, content: Value, out: &mut Out) {
         out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
     } else {
         // The stream shows a subagent's task as a line like any other, and tells its starts in lines of their own.
-        if is_subagent && out.header.channel == Channel::Record {
+        if is_subagent && !may_be_task {
             out.emit(who, start(Cause::Continuation));
         }
         out.emit(who, Fact::Message { kind: EntryKind::Prompt, text });

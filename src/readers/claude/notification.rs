@@ -13,6 +13,11 @@ pub(super) fn read(who: Who, content: Value, show: bool, out: &mut Out) -> bool 
     if content.text(OPENING.len()).text != OPENING {
         return false;
     }
+    content.strings().for_each(|block| read_block(who, block, show, out));
+    true
+}
+
+fn read_block(who: Who, content: Value, show: bool, out: &mut Out) {
     let whole = content.text(usize::MAX).text;
     let mut rest = whole.as_str();
     while let Some(body) = rest.trim_start().strip_prefix(OPENING) {
@@ -36,7 +41,6 @@ pub(super) fn read(who: Who, content: Value, show: bool, out: &mut Out) -> bool 
         };
         end_task(who, task, ending, out);
     }
-    true
 }
 
 const CLOSING: &str = "</task-notification>";

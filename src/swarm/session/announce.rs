@@ -168,6 +168,7 @@ impl Session {
         let done = state.announced.spans.max(last.saturating_sub(1));
         state.announced.spans = done.min(last);
         if !status.has_ended() || status == Status::Abandoned {
+            state.judged.take_if(|judged| matches!(judged.span, JudgedSpan::Numbered(_)));
             return None;
         }
         if done <= last && conclusion.unwrap_or(state.live) {

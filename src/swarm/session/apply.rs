@@ -6,7 +6,7 @@ use super::log::{NONE, Stored};
 use super::profile::{Task, earliest};
 use super::usage::Reply;
 use super::{MAIN, Session};
-use crate::event::{Channel, Ending, Fact, Text, ToolEnd, ToolStart, Usage, Witness};
+use crate::event::{Channel, Ending, Fact, Profile, Text, ToolEnd, ToolStart, Usage, Witness};
 use crate::hash::{fingerprint, mix};
 use crate::scan::Clip;
 use crate::swarm::context::Context;
@@ -43,8 +43,11 @@ impl Session {
     /// Says whether the event was news.
     pub fn apply(&mut self, agent: usize, fact: Fact, evidence: &Evidence, cx: &mut Context) -> bool {
         let (origin, stamp) = (&evidence.origin, evidence.origin.stamp);
-        let proves_agent =
-            !matches!(fact, Fact::End(_) | Fact::Workflow(_)) || (agent == MAIN && matches!(fact, Fact::End(_)));
+        let proves_agent = match fact {
+            Fact::End(_) | Fact::Describe(Profile { with_end: true, .. }) => agent == MAIN,
+            Fact::Workflow(_) => false,
+            _ => true,
+        };
         let appeared = proves_agent && self.bring_about(agent, stamp.live, cx.now);
         let (news, sign) = match fact {
             Fact::Session(info) => (self.learn_info(&info, origin), None),
@@ -87,7 +90,7 @@ impl Session {
             self.touch(agent, sign, origin, evidence.heard.filter(|_| news || !stamp.live), news);
         }
         let state = &mut self.agents[agent];
-        state.original |= !evidence.copyable;
+        state.original |= proves_agent && !evidence.copyable;
         if news {
             state.live |= stamp.live;
             self.stirred_live |= stamp.live;
@@ -134,6 +137,8 @@ impl Session {
         }
         if sign == Sign::Work || (sign == Sign::Start && agent == MAIN) {
             state.retired &= !stamp.keep_latest(&mut clock.last_work);
+        } else if sign == Sign::Start {
+            state.retired &= !stamp.closes(clock.last_mention);
         } else if sign == Sign::Result {
             stamp.keep_latest(&mut clock.last_result);
         }

@@ -151,6 +151,9 @@ impl Session {
         log.count -= 1;
         if let Some(entry) = self.entries.slab.get_mut(index as usize) {
             entry.withdrawn = true;
+            if let Some(slot) = entry.echo() {
+                log.echoes[slot].count = log.echoes[slot].count.saturating_sub(1);
+            }
             log.unsettle(entry.origin.stamp.time);
         }
     }

@@ -1,6 +1,7 @@
 //! Derives what follows from the evidence, for the agents and workflows that something has stirred.
 
 use super::agent::JudgedSpan;
+use super::segments::SpanRef;
 use super::{MAIN, Session};
 use crate::event::{Role, Witness};
 use crate::swarm::context::{Context, Subject};
@@ -54,7 +55,9 @@ impl Session {
         self.revision += u64::from(self.stirred_live && before.is_some_and(|before| before != verdict.status));
         self.times.merge(state.clock.active);
         self.times.merge(state.clock.mentioned);
-        if std::mem::replace(&mut state.over, over).map(Stamp::key) != over.map(Stamp::key) {
+        let was_silent = before == Some(Status::Abandoned) || state.below[Count::Stalled] > 0;
+        let may_wake_windows = agent == MAIN && !self.attributed && was_silent;
+        if std::mem::replace(&mut state.over, over).map(Stamp::key) != over.map(Stamp::key) || may_wake_windows {
             for position in 0..self.agents[agent].children.len() {
                 let child = self.agents[agent].children[position];
                 if !self.agents[child].concluded {
@@ -186,6 +189,9 @@ impl Session {
         let host_heard = self.host_active.filter(|_| agent == MAIN).map(|active| active.time);
         // A main agent of which nothing is known is not made to look busy by what its children once did.
         let heard = clock.heard.max(state.heard_below.filter(|_| agent != MAIN || clock.last.is_some()));
+        // Where no event names its agent, those in a foreground agent's window are its own.
+        let in_window = self.is_window(SpanRef { agent, span: state.spans.last() }) && !self.is_background(agent);
+        let heard = heard.max(self.agents[MAIN].clock.heard.filter(|_| agent != MAIN && in_window));
         AgentFacts {
             ending: if agent == MAIN { self.main_ending() } else { self.subagent_ending(agent) },
             possible_ending: state

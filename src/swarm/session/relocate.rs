@@ -154,8 +154,8 @@ impl Session {
     /// The time of the main agent's first entry after `time`.
     pub fn first_entry_after(&mut self, time: Millis, cx: &Context) -> Option<Millis> {
         self.settle_log(MAIN, cx.options.history_limit);
-        let times = self.agents[MAIN].log.order.iter().map(|&index| self.entry(index).origin.stamp.time);
-        times.into_iter().find(|&entry| entry > time)
+        let first = self.agents[MAIN].log.order.get(self.entries_before(MAIN, (time.saturating_add(1), 0)))?;
+        Some(self.entry(*first).origin.stamp.time)
     }
 }
 

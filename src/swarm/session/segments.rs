@@ -120,14 +120,14 @@ impl Session {
     }
 
     /// Whether a span's entries can be told only by their time.
-    fn is_window(&self, at: SpanRef) -> bool {
+    pub(super) fn is_window(&self, at: SpanRef) -> bool {
         let from_hooks =
             self.agents[at.agent].spans.start(at.span).is_some_and(|mark| mark.origin.channel == Channel::Hook);
         from_hooks && !self.attributed && !self.agents[MAIN].log.beyond_hooks
     }
 
     /// The number of entries in an agent's settled log that come before `key`.
-    fn entries_before(&self, agent: usize, key: (Millis, u32)) -> usize {
+    pub(super) fn entries_before(&self, agent: usize, key: (Millis, u32)) -> usize {
         self.agents[agent].log.order.partition_point(|&index| self.entry(index).origin.stamp.key() < key)
     }
 

@@ -33,6 +33,8 @@ pub(in crate::swarm) struct Workflow {
     /// The producer's id that it goes by, and whether that is a run id.
     pub(super) key: String,
     has_run: bool,
+    /// The task id that is tied to its run id.
+    task: Option<String>,
     /// It turned out to be the same as another.
     merged: bool,
     pub(super) name: Told<String>,
@@ -145,8 +147,13 @@ impl Session {
         let index = *self.workflow_index.entry(index_key).or_insert(self.workflows.len() as u32) as usize;
         if index == self.workflows.len() {
             let id = format!("workflow:{}/{}", self.agents[MAIN].id, escape(key));
-            self.workflows.push(Workflow { id, key: key.to_owned(), has_run: run.is_some(), ..Workflow::default() });
+            self.workflows.push(Workflow { id, key: key.to_owned(), ..Workflow::default() });
             self.bytes += 2 * size_of::<Workflow>() + 3 * key.len();
+        }
+        let state = &mut self.workflows[index];
+        state.has_run |= run.is_some();
+        if state.task.is_none() {
+            state.task = id.task.map(Into::into);
         }
         let other = task.and_then(|task| self.workflow_index.insert(task, index as u32)).map(|other| other as usize);
         if let Some(other) = other.filter(|&other| other != index && !self.workflows[other].has_run) {
@@ -157,6 +164,32 @@ impl Session {
             self.stir(Subject::Workflow(other));
         }
         Some(index)
+    }
+
+    /// Takes out what is known of a run that was launched by this time. Its members stay.
+    pub fn take_workflow(&mut self, until: Millis) -> Option<Workflow> {
+        use std::mem::take;
+        let is_copied = |state: &Workflow| state.has_run && state.launched.is_some_and(|at| at.time <= until);
+        let index = self.workflows.iter().position(is_copied)?;
+        self.stir_members(index);
+        self.stir(Subject::Workflow(index));
+        let state = &mut self.workflows[index];
+        state.has_run = false;
+        let mut taken = Workflow { key: state.key.clone(), task: state.task.clone(), ..Workflow::default() };
+        taken.absorb(state);
+        state.merged = false;
+        (taken.last, state.launched, state.ending) = (take(&mut state.last), None, None);
+        Some(taken)
+    }
+
+    pub fn put_workflow(&mut self, mut taken: Workflow) {
+        let Some(index) = self.workflow(WorkflowId { run: Some(&taken.key), task: taken.task.as_deref() }) else {
+            return;
+        };
+        self.workflows[index].absorb(&mut taken);
+        taken.last.map(|last| last.keep_latest(&mut self.workflows[index].last));
+        self.stir_members(index);
+        self.stir(Subject::Workflow(index));
     }
 
     fn stir_members(&mut self, workflow: usize) {
@@ -252,7 +285,9 @@ impl Session {
             workflow.times.merge(state.clock.active);
             workflow.times.merge(state.clock.mentioned);
             workflow.heard = workflow.heard.max(state.clock.heard).max(state.heard_below);
-            state.clock.evidence().map(|stamp| stamp.keep_latest(&mut workflow.last));
+            for stamp in [state.clock.last, state.clock.last_mention].into_iter().flatten() {
+                stamp.keep_latest(&mut workflow.last);
+            }
             workflow.live |= state.live;
             Membership { workflow: index, phase, status: state.status() }
         });
