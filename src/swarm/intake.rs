@@ -132,7 +132,7 @@ impl<'r> RecordSink<'r, '_> {
     /// The session that a record belongs to, which for a copy is not the one that it names.
     fn session(&mut self, header: &Header, who: Who, fact: &Fact) -> SessionKey {
         let Intake { swarm, source, feed } = self.intake;
-        let named = swarm.session_of(who, fact, feed.owner);
+        let named = swarm.session_of(who, fact, feed.owner.or(self.owner.as_deref()));
         if source.sessions.last() != Some(&named) && !source.sessions.iter().rev().take(64).any(|&known| known == named)
         {
             source.sessions.push(named);

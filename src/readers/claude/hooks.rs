@@ -22,6 +22,8 @@ struct Hooks {
     unanswered: Table,
     /// Whether this client sends `PermissionRequest`, which unlike `Notification` names the agent.
     names_requests: bool,
+    /// The agents that have been sent a message. The next start of one is a continuation, not a retry.
+    addressed: Table,
 }
 
 /// A payload, and the row around it, either of which may hold a field.
@@ -112,6 +114,9 @@ impl Hooks {
                 out.emit(who, Fact::Message { kind: EntryKind::Text, text: Text::of(hook.get("delta")) });
             }
             b"PreToolUse" => {
+                if Tool::named(hook.get("tool_name")) == Tool::Send {
+                    self.addressed.insert(fingerprint(0, hook.get("tool_input").get("to").tag()), 0);
+                }
                 out.emit(
                     who,
                     tools::start(hook.get("tool_use_id"), hook.get("tool_name"), hook.get("tool_input"), false),
@@ -137,7 +142,10 @@ impl Hooks {
                     out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: None });
                 }
             }
-            b"SubagentStart" => out.emit(who, Fact::Start { cause: Cause::Start, call: None }),
+            b"SubagentStart" => {
+                let is_addressed = self.addressed.remove(&fingerprint(0, hook.get("agent_id").tag())).is_some();
+                out.start(who, if is_addressed { Cause::Continuation } else { Cause::Start });
+            }
             b"SubagentStop" => {
                 if let Some(run) = hook.get("agent_transcript_path").str().and_then(|path| Ids::of(&path).run) {
                     let workflow = Some(WorkflowId::run(&run));
