@@ -9,6 +9,9 @@ const encoder = new TextEncoder();
 
 function lineOf(record: unknown): string {
   if (typeof record === "string") return `${record}\n`;
+  if (ArrayBuffer.isView(record)) {
+    throw new SwarmError("invalid-argument", "An array must hold records. Give chunks of bytes one at a time.");
+  }
   try {
     return `${JSON.stringify(record) ?? "null"}\n`;
   } catch (cause) {

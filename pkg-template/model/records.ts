@@ -39,7 +39,8 @@ export class Records {
   async read({ source, offset, length }: RecordPlace): Promise<string | null> {
     const found =
       (await this.#fromFile({ source, offset, length })) ?? (await this.#fromHost({ source, offset, length }));
-    const record = typeof found === "string" ? found : found && decode(found);
+    // No JSON string holds a raw newline, so this can only be the framing of a record that SSE spread over lines.
+    const record = (typeof found === "string" ? found : found && decode(found))?.replaceAll("\ndata:", "\n");
     // Anything but a whole record means that the source has changed.
     return record?.startsWith("{") && entry_text(record, NO_PART) !== undefined ? record : null;
   }

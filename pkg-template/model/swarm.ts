@@ -53,6 +53,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
   function checkEntry(entry: Entry): Entry {
     void runtime.core;
     check(entry, KINDS.object, "The entry");
+    check(entry.source, KINDS.text, "The entry's source");
     return entry;
   }
 

@@ -8,6 +8,9 @@ use crate::view::Millis;
 use std::borrow::Cow;
 use std::cell::Cell;
 
+/// Enough for the number of any value of one record.
+const NODE_BITS: u32 = 21;
+
 /// Something wrong with a value that was pulled. The record is kept, and the flaw becomes a diagnostic.
 #[derive(Clone, Copy)]
 pub(crate) enum Flaw {
@@ -136,12 +139,29 @@ impl<'a> Value<'a> {
         Self { node: &Node::MISSING, ..self }
     }
 
-    /// Identifies it within its record, for `at_part`.
+    /// Identifies it within its record, for `text_at`.
     pub fn part(self) -> u32 {
-        self.document.outer_part.unwrap_or(self.node.index)
+        match self.document.outer_part {
+            None => self.node.index,
+            Some(outer) if outer < 1 << (u32::BITS - NODE_BITS) => outer << NODE_BITS | self.node.index,
+            Some(outer) => outer,
+        }
     }
 
-    pub fn at_part(self, part: u32) -> Self {
+    /// The text of the value with this `part`, which may lie in JSON that is embedded in a string.
+    pub fn text_at(self, part: u32) -> Option<String> {
+        let text = |value: Value, node| {
+            Some(value.at_node(node))
+                .filter(|value| value.is_present() || node == 0)
+                .map(|value| value.text(usize::MAX).text)
+        };
+        match part >> NODE_BITS {
+            0 => text(self, part),
+            outer => self.at_node(outer).embedded(|inner| text(inner, part % (1 << NODE_BITS))),
+        }
+    }
+
+    fn at_node(self, part: u32) -> Self {
         if (part as usize) < self.document.nodes.len() { self.at(part) } else { self.missing() }
     }
 
@@ -287,9 +307,12 @@ impl<'a> Value<'a> {
     /// Its JSON text without the white space between tokens, so that formatting makes no difference.
     pub fn json(self, max_bytes: usize) -> Clip {
         let (mut bytes, mut in_string, mut escaped) = (Vec::new(), false, false);
-        for &byte in self.raw() {
-            if bytes.len() > max_bytes {
-                break;
+        let mut raw = self.raw().iter();
+        while let Some(&byte) = raw.next().filter(|_| bytes.len() <= max_bytes) {
+            // Between tokens, this can only begin the `data:` of an SSE line.
+            if byte == b'd' && !in_string {
+                raw.nth(3);
+                continue;
             }
             in_string ^= byte == b'"' && !escaped;
             escaped = byte == b'\\' && !escaped;

@@ -28,7 +28,6 @@ impl Swarm {
         let Some(&(holder, _)) = self.directory.places.get(&record) else {
             self.directory.places.insert(record, (own, 0));
             self.sessions[own].bytes += 40;
-            self.memory.change(0, 40);
             return own;
         };
         let holder = self.follow(holder, time);
@@ -104,9 +103,7 @@ impl Swarm {
         let session = &self.sessions[copy];
         let is_copied = |&agent: &usize| {
             let state = &session.agents[agent];
-            state.exists
-                && (agent == MAIN || !state.original)
-                && state.first_time().is_some_and(|first| first <= fork.until)
+            (agent == MAIN || !state.original) && state.first_time().is_some_and(|first| first <= fork.until)
         };
         for agent in (0..session.agents.len()).filter(is_copied).collect::<Vec<_>>() {
             let key = self.sessions[copy].agents[agent].key.clone();

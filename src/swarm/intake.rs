@@ -163,14 +163,14 @@ impl Sink for RecordSink<'_, '_> {
         let stamp = evidence.origin.stamp;
         let goes_by_order =
             (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
-        let before = swarm.stir(key).bytes;
+        swarm.stir(key);
         if !goes_by_order || swarm.sessions[key].is_new(mix(evidence.identity(), self.events << 8)) {
             let agent = swarm.agent_for(key, who.agent, &fact, &evidence);
             if swarm.sessions[key].apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live {
                 swarm.hold_agent(key, agent, &mut source.hold, feed);
             }
         }
-        swarm.memory.change(before, swarm.sessions[key].bytes);
+        swarm.charge(key);
     }
 
     fn directive(&mut self, directive: Directive) {

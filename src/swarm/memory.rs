@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The models of one wasm instance share its 4 GB, and running out would take them all down.
-const ALL_MODELS_LIMIT: usize = if cfg!(target_arch = "wasm32") { 5 << 29 } else { usize::MAX };
+const ALL_MODELS_LIMIT: Option<usize> = if cfg!(target_arch = "wasm32") { Some(5 << 29) } else { None };
 static ALL_MODELS: AtomicUsize = AtomicUsize::new(0);
 
 /// The model is full. It refused the rest of the input, and can still be read, pruned and advanced.
@@ -40,7 +40,7 @@ impl Account {
     }
 
     pub fn is_full(&self, limit: usize) -> bool {
-        self.used >= limit || ALL_MODELS.load(Relaxed) >= ALL_MODELS_LIMIT
+        self.used >= limit || ALL_MODELS_LIMIT.is_some_and(|limit| ALL_MODELS.load(Relaxed) >= limit)
     }
 }
 

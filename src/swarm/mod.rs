@@ -120,6 +120,12 @@ impl Swarm {
         session
     }
 
+    /// Brings the account up to date with a session's size, which reads and moves change too.
+    fn charge(&mut self, key: SessionKey) {
+        let session = &mut self.sessions[key];
+        self.memory.change(std::mem::replace(&mut session.charged, session.bytes), session.bytes);
+    }
+
     /// The rows that changed since the last patch, if any did.
     pub fn take_patch(&mut self) -> Option<Patch> {
         use std::mem::take;

@@ -176,7 +176,7 @@ impl Swarm {
             self.stir(key).owners.retain(|known| known != owner);
             if let Some(session) = self.sessions[key].owners.is_empty().then(|| self.sessions.remove(key)).flatten() {
                 session.remove_rows(&mut self.cx);
-                self.memory.change(session.bytes, 0);
+                self.memory.change(session.charged, 0);
                 session_ids.extend(session.exists().then_some(session.id));
             }
         }

@@ -44,7 +44,7 @@ impl Swarm {
             let key = self.sessions.insert_with_key(|key| Session::new(key, id, unplaced));
             self.directory.set(By::SessionId, id, key, MAIN);
             self.directory.set(By::Id, &self.sessions[key].agents[MAIN].id, key, MAIN);
-            self.memory.change(0, self.sessions[key].bytes);
+            self.charge(key);
             self.apply_early_states(key);
             key
         });
@@ -52,10 +52,15 @@ impl Swarm {
         key
     }
 
+    /// The session that holds a subagent, if only for now.
+    fn holder(&self, actor: Actor) -> Option<SessionKey> {
+        let (Actor::Id(key) | Actor::Global(key)) = actor else { return None };
+        self.directory.get(By::Key, key).map(|(session, _)| session)
+    }
+
     /// The session that a subagent is known to be in.
     fn placed(&self, actor: Actor) -> Option<SessionKey> {
-        let (Actor::Id(key) | Actor::Global(key)) = actor else { return None };
-        self.directory.get(By::Key, key).map(|(session, _)| session).filter(|&session| !self.sessions[session].unplaced)
+        self.holder(actor).filter(|&session| !self.sessions[session].unplaced)
     }
 
     pub(super) fn session_of(&mut self, who: Who, fact: &Fact, owner: Option<&str>) -> SessionKey {
@@ -69,6 +74,7 @@ impl Swarm {
             _ => None,
         };
         let known = self.placed(who.agent).or_else(|| self.placed(relative?));
+        let known = known.or_else(|| self.holder(who.agent).filter(|_| who.session.is_none()));
         known.unwrap_or_else(|| match (who.session, owner) {
             (Some(id), _) => self.session_named(id, false),
             (None, None) => self.session_named("(unplaced)", true),

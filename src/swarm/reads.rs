@@ -158,9 +158,5 @@ fn in_time_order<T>(items: Vec<T>, time: fn(&T) -> Option<Millis>) -> Vec<T> {
 
 /// The whole of the text that an entry previews, given its `part` and its record as UTF-8.
 pub fn entry_text(record: &[u8], part: u32) -> Option<String> {
-    with_json(record, |record| {
-        Some(record.at_part(part))
-            .filter(|value| value.is_present() || part == 0)
-            .map(|value| value.text(usize::MAX).text)
-    })?
+    with_json(record, |record| record.text_at(part))?
 }

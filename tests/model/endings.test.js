@@ -123,6 +123,14 @@ test("each of several notifications in one message ends its own agent", async (t
   assert.deepEqual([model.swarm.result("a"), model.swarm.result("b")], ["From a", "From b"]);
 });
 
+test("a reply with no text is not a result", async (t) => {
+  const files = new SessionFiles("s");
+  files.subagent("a", { agentType: "Explore", finished: true }).prompt(0, "Dig").answer(100);
+  const model = await openModel(t);
+  model.files(files.sources());
+  assert.deepEqual([model.agent("a").status, model.swarm.result("a")], ["completed", null]);
+});
+
 test("a shell command's notification makes no agent and no workflow", async (t) => {
   const model = await openModel(t);
   model.feed(0, prompt(notification("b123", "completed")));

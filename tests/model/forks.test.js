@@ -160,7 +160,21 @@ test("a fork that is read alone still shows all its tokens once", async (t) => {
     model.files([mainFile(turn(copyOf(origin(), "fork", admits), 5000))]);
     const outputs = model.swarm.getSnapshot().sessions.map(({ tokens }) => tokens.output);
     assert.deepEqual(outputs, admits ? [800, 200] : [1000]);
+    assert.deepEqual(
+      [model.agent("a").status, model.workflows().map(({ status }) => status)],
+      ["completed", ["completed"]],
+    );
   }
+});
+
+test("a live fork that names an unknown origin announces none of the old agents", async (t) => {
+  const model = await openModel(t);
+  for (const line of turn(copyOf(origin(), "fork", true), HOUR).lines) model.feed(HOUR, JSON.parse(line));
+  model.at(2 * HOUR);
+  assert.deepEqual(
+    [model.news().filter((type) => type.startsWith("subagent:")), model.agent("a").status],
+    [[], "completed"],
+  );
 });
 
 test("a file that is read again under another name adds nothing", async (t) => {

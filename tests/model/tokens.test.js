@@ -35,6 +35,13 @@ test("provisional counts are marked, up to the session", async (t) => {
   assert.deepEqual([model.agent("a").tokens, model.session().tokens], [provisional, provisional]);
 });
 
+test("a count that is missing is not an exact zero", async (t) => {
+  const model = await openModel(t);
+  const { lines } = new Transcript("s").reply(0, [{ type: "text", text: "Hi" }], { usage: { ...USAGE, input: null } });
+  model.swarm.ingest(lines);
+  assertHas(model.session().tokens, { input: 0, exact: false });
+});
+
 test("the total that a parent is told is never added, and no counts are null", async (t) => {
   const model = await openModel(t, { pricing });
   model.feed(0, [start("a"), stop("a"), answer("c", "a", "Done")]);

@@ -48,7 +48,8 @@ impl Messages {
             return out.emit(who, Fact::Message { kind: EntryKind::Notice, text: Text::of(content) });
         }
         if counts.is_object() {
-            out.emit(who, Fact::Usage(Usage { id: id.str(), model: model.str(), ..usage(counts, stop.is_some()) }));
+            let exact = stop.is_some() && counts.get("input_tokens").is_some() && counts.get("output_tokens").is_some();
+            out.emit(who, Fact::Usage(Usage { id: id.str(), model: model.str(), ..usage(counts, exact) }));
         }
         let (mut said, mut called) = (content.is_string(), false);
         let text = || Fact::Message { kind: EntryKind::Text, text: Text::of(content) };
@@ -63,7 +64,7 @@ impl Messages {
                     self.calls.insert(fingerprint(0, id.tag()), index as u32);
                 }
                 out.emit(who, tools::start(id, name, input, false));
-            } else if kind.is("text") && !std::mem::replace(&mut said, true) {
+            } else if kind.is("text") && block.get("text").is_string() && !std::mem::replace(&mut said, true) {
                 out.emit(who, text());
             }
         }

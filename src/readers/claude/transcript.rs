@@ -115,6 +115,7 @@ impl Reader for Transcript {
             } else if tool_data.is_present() {
                 out.header.copied_from.clone_from(&self.copied_from);
             }
+            out.header.replayed = out.header.copied_from.is_some();
         }
 
         let opens = parent.is_present() && !parent.is_some();

@@ -53,6 +53,8 @@ pub(super) struct Log {
     pub order: Vec<u32>,
     /// Entries from this time on may be out of order or withdrawn.
     unsettled_from: Option<Millis>,
+    /// How many in `order` are withdrawn.
+    withdrawn: usize,
     /// All its entries, and those of them that were dropped.
     pub count: u64,
     pub dropped: usize,
@@ -69,6 +71,11 @@ struct Echoes {
 }
 
 impl Log {
+    /// The entries that its history does not show.
+    pub fn left_out(&self, limit: usize) -> u64 {
+        self.count.saturating_sub(self.order.len().saturating_sub(self.withdrawn).min(limit) as u64)
+    }
+
     fn unsettle(&mut self, from: Millis) {
         self.unsettled_from = Some(self.unsettled_from.map_or(from, |known| known.min(from)));
     }
@@ -118,7 +125,9 @@ impl Session {
         log.count -= std::mem::take(&mut log.echoes[slot].count);
         for &index in &log.order {
             let entry = &mut self.entries.slab[index as usize];
-            entry.withdrawn |= entry.echo() == Some(slot);
+            if entry.echo() == Some(slot) && !std::mem::replace(&mut entry.withdrawn, true) {
+                log.withdrawn += 1;
+            }
         }
         log.unsettle(Millis::MIN);
     }
@@ -150,7 +159,7 @@ impl Session {
         let log = &mut self.agents[agent].log;
         log.count -= 1;
         if let Some(entry) = self.entries.slab.get_mut(index as usize) {
-            entry.withdrawn = true;
+            (entry.withdrawn, log.withdrawn) = (true, log.withdrawn + 1);
             if let Some(slot) = entry.echo() {
                 log.echoes[slot].count = log.echoes[slot].count.saturating_sub(1);
             }
@@ -191,7 +200,7 @@ impl Session {
             self.release(index, true);
         }
         let log = &mut self.agents[agent].log;
-        (log.order, log.dropped) = (order, log.dropped + excess);
+        (log.order, log.dropped, log.withdrawn) = (order, log.dropped + excess, 0);
     }
 
     /// The calls in its log up to and including this entry.

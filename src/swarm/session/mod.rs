@@ -56,8 +56,9 @@ pub(super) struct Session {
     pub replays: Vec<u32>,
     pub revision: u64,
     pub fork: Option<Fork>,
-    /// About how much memory it holds.
+    /// About how much memory it holds, and how much of that the model's account knows of.
     pub bytes: usize,
+    pub charged: usize,
 
     pub agents: Vec<AgentState>,
     /// Subagents by the fingerprint of each id that they go by.
@@ -85,6 +86,8 @@ pub(super) struct Session {
     pub host_active: Option<Stamp>,
 
     times: Extent,
+    /// Evidence has left it, which `times` may still include.
+    times_stale: bool,
     total: Tally,
     layout: Option<segments::Layout>,
     /// What `refresh` has to look at.

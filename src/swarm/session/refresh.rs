@@ -28,12 +28,16 @@ impl Session {
             }
         }
         self.stirred_live = false;
+        if std::mem::take(&mut self.times_stale) {
+            self.recount_times();
+        }
     }
 
     fn refresh_agent(&mut self, agent: usize, cx: &mut Context) {
         if !std::mem::replace(&mut self.agents[agent].unsent, true) {
             self.unsent.push(Subject::Agent(agent));
         }
+        self.layout = None;
         if !self.agents[agent].exists {
             return;
         }
@@ -65,7 +69,6 @@ impl Session {
                 }
             }
         }
-        self.layout = None;
         self.set_own(agent, self.own_tally(agent, cx));
         self.enrol(agent, workflow);
         self.pass_up_heard(agent);

@@ -14,8 +14,10 @@ use crate::swarm::stamp::Extent;
 use crate::swarm::tally::Tally;
 use crate::view::{EntryKind, Millis};
 
+type MovedCall = (Call, Option<SpawnCall>);
+
 pub(in crate::swarm) struct Parcel {
-    entries: Vec<(Stored, Option<(Call, Option<SpawnCall>)>)>,
+    entries: Vec<(Stored, Option<MovedCall>)>,
     replies: Vec<(u64, Reply)>,
     marks: Vec<Mark>,
     /// The rest of a subagent, which moves whole.
@@ -25,11 +27,13 @@ pub(in crate::swarm) struct Parcel {
 impl Session {
     /// Takes out a main agent's evidence up to a time, or all of a subagent's.
     pub fn take_evidence(&mut self, agent: usize, until: Millis, cx: &Context) -> Parcel {
+        let is_copy = until != Millis::MAX;
         let until = if agent == MAIN { until } else { Millis::MAX };
         self.settle_log(agent, cx.options.history_limit);
         let moved = self.agents[agent].log.order.partition_point(|&index| self.entry(index).origin.stamp.time <= until);
         let mut entries = Vec::new();
-        for index in self.agents[agent].log.order[..moved].to_vec() {
+        for position in 0..moved {
+            let index = self.agents[agent].log.order[position];
             let entry = self.entry(index).clone();
             let call = self.call_of(&entry).map(|call| (call.clone(), self.spawn(call.key).cloned()));
             match call {
@@ -40,13 +44,18 @@ impl Session {
         }
         self.settle_log(agent, cx.options.history_limit);
         let replies = self.take_replies(agent, until);
-        let (marks, kept) = std::mem::take(&mut self.agents[agent].spans.marks)
+        let (mut marks, kept): (Vec<_>, _) = std::mem::take(&mut self.agents[agent].spans.marks)
             .into_iter()
             .partition(|mark| mark.origin.stamp.time <= until);
         self.agents[agent].spans.marks = kept;
-        self.revision += 1;
+        (self.revision, self.times_stale) = (self.revision + 1, true);
         self.stir_agent(agent);
-        let rest = if agent == MAIN { self.rewind_main(until) } else { Some(self.vacate(agent)) };
+        let mut rest = if agent == MAIN { self.rewind_main(until) } else { Some(self.vacate(agent)) };
+        // A copy is history, even when it was written just now.
+        if let Some(rest) = rest.as_mut().filter(|_| is_copy) {
+            (rest.live, rest.born_live) = (false, None);
+            marks.iter_mut().for_each(|mark| mark.origin.stamp.live = false);
+        }
         Parcel { entries, replies, marks, rest }
     }
 
@@ -77,15 +86,26 @@ impl Session {
         let turn_end = main.clock.turn_end.filter(|end| end.time > until);
         main.clock = Clock { turn_end, heard: main.clock.heard, ..Clock::default() };
         main.described.task = Told::default();
-        self.times = Extent::default();
         self.forget_busy(until);
         for index in self.agents[MAIN].log.order.clone() {
             let entry = self.entry(index).clone();
             self.agents[MAIN].described.task.offer(task_of(&entry), earliest(&entry.origin));
             self.touch(MAIN, Sign::of(&entry, false), &entry.origin, None, true);
         }
-        (0..self.agents.len()).for_each(|agent| self.stir_agent(agent));
+        self.stir_open();
         None
+    }
+
+    pub(super) fn recount_times(&mut self) {
+        let mut times = Extent::default();
+        for state in self.agents.iter().filter(|state| state.exists) {
+            times.merge(state.clock.active);
+            times.merge(state.clock.mentioned);
+        }
+        for workflow in (0..self.workflows.len()).filter(|&workflow| self.shows_workflow(workflow)) {
+            times.merge(self.workflows[workflow].times);
+        }
+        self.times = times;
     }
 
     pub fn put_evidence(&mut self, agent: usize, parcel: Parcel, cx: &mut Context) {

@@ -152,7 +152,7 @@ impl Session {
             attempts: 1 + retries as u32,
             runs: runs as u32,
             event_count: state.log.count,
-            dropped_event_count: state.log.count.saturating_sub(cx.options.history_limit as u64),
+            dropped_event_count: state.log.left_out(cx.options.history_limit),
             tool_count: state.tool_count as u64,
             failed_tool_count: state.failed_tool_count as u64,
             current_tool: owned(

@@ -166,26 +166,27 @@ impl Session {
         Some(index)
     }
 
-    /// Takes out what is known of a run that was launched by this time. Its members stay.
+    /// Takes out what is known of a run that began by this time. Its members stay.
     pub fn take_workflow(&mut self, until: Millis) -> Option<Workflow> {
         use std::mem::take;
-        let is_copied = |state: &Workflow| state.has_run && state.launched.is_some_and(|at| at.time <= until);
+        let is_copied = |state: &Workflow| {
+            let first = state.launched.or(state.ending.map(|(_, end)| end));
+            !state.merged && first.and_then(Stamp::firm).is_some_and(|first| first <= until)
+        };
         let index = self.workflows.iter().position(is_copied)?;
         self.stir_members(index);
         self.stir(Subject::Workflow(index));
         let state = &mut self.workflows[index];
-        state.has_run = false;
         let mut taken = Workflow { key: state.key.clone(), task: state.task.clone(), ..Workflow::default() };
         taken.absorb(state);
-        state.merged = false;
+        (taken.has_run, taken.live, state.merged) = (take(&mut state.has_run), false, false);
         (taken.last, state.launched, state.ending) = (take(&mut state.last), None, None);
         Some(taken)
     }
 
     pub fn put_workflow(&mut self, mut taken: Workflow) {
-        let Some(index) = self.workflow(WorkflowId { run: Some(&taken.key), task: taken.task.as_deref() }) else {
-            return;
-        };
+        let id = WorkflowId { run: taken.has_run.then_some(&taken.key), task: taken.task.as_deref() };
+        let Some(index) = self.workflow(id) else { return };
         self.workflows[index].absorb(&mut taken);
         taken.last.map(|last| last.keep_latest(&mut self.workflows[index].last));
         self.stir_members(index);
