@@ -64,7 +64,7 @@ export function contents(swarm) {
   const { sessions, ...rest } = swarm.getSnapshot();
   return {
     ...rest,
-    sessions: sessions.map(({ revision: _, ...session }) => session),
+    sessions: sessions.map((session) => ({ ...session, revision: undefined })),
     histories: rest.agents.map(({ id }) => swarm.history(id, { limit: Infinity }).items),
     results: rest.agents.map(({ id }) => swarm.result(id)),
     segments: sessions.map(({ id }) => swarm.segments(id, { limit: Infinity }).items),
