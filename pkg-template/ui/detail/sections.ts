@@ -24,8 +24,8 @@ export function figures(subject: Agent | Dispatch, now: () => number): TemplateR
   return html`<dl class="figures">
     ${figure("Time", formatElapsed(subject, now), total && formatPlural(total.descendants, "subagent"))}
     ${figure("Tools", formatExact(subject.toolCount), total && `Σ ${formatExact(total.toolCount)}`)}
-    ${figure("Tokens", formatTokens(subject.tokens), total && `Σ ${formatTokens(total.tokens)}`)}
-    ${figure("Est. cost", formatCost(subject.cost), total && `Σ ${formatCost(total.cost)}`)}
+    ${figure("Tokens", formatTokens(subject.tokens), total?.tokens && `Σ ${formatTokens(total.tokens)}`)}
+    ${figure("Est. cost", formatCost(subject.cost), total?.cost && `Σ ${formatCost(total.cost)}`)}
   </dl>`;
 }
 

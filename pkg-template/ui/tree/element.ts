@@ -53,8 +53,9 @@ export class SwarmTree extends SwarmElement {
     const list = this.#list;
     if (list.rows.length === 0) return html`<p class="empty" role="status">${this.#outline.emptyMessage}</p>`;
     const compact = this.#compact;
+    const priced = this.roster.snapshot.sessions.some(({ id, cost }) => cost && id === (this.session ?? id));
     return html`<div
-      class="scroller ${compact ? "compact" : "table"}"
+      class="scroller ${compact ? "compact" : "table"} ${priced ? "priced" : "unpriced"}"
       role="treegrid"
       tabindex="0"
       aria-label="Agents"

@@ -126,13 +126,16 @@ export const treeStyles = css`
   .total.cost {
     width: 62px;
   }
+  .unpriced .cost {
+    display: none;
+  }
   @container (width < 920px) {
-    .total.tools {
+    .priced .total.tools {
       display: none;
     }
   }
   @container (width < 720px) {
-    .total.tokens,
+    .priced .total.tokens,
     .tag {
       display: none;
     }

@@ -19,7 +19,7 @@ export class SwarmView extends SwarmElement {
   static override styles = [sharedStyles, viewStyles];
 
   readonly #census = new Memo<Census>();
-  readonly #split = { columns: 67, rows: 54 };
+  readonly #split = { columns: 67, rows: 56 };
   #tab: Tab = "Agents";
 
   /** @internal */
