@@ -1,5 +1,5 @@
 // Loads the wasm, once for all models and all entry points.
-import loadWasm from "../generated/swarmlens.js";
+import { initSync } from "../generated/swarmlens.js";
 import { SwarmError, messageOf } from "./errors.js";
 
 /** The wasm as bytes or as a compiled module, or where to fetch it from. */
@@ -21,7 +21,9 @@ async function bytesOf(source: WasmSource): Promise<BufferSource | WebAssembly.M
 
 async function instantiate(provide: WasmProvider): Promise<void> {
   try {
-    await loadWasm({ module_or_path: await bytesOf(await provide()) });
+    const wasm = await bytesOf(await provide());
+    // The glue's own async loader would make Node load its whole HTTP client.
+    initSync({ module: wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm) });
     loaded = true;
   } catch (cause) {
     loading = undefined;

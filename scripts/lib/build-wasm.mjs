@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
-import { ROOT, outputOf, packageBin, run, runNode } from "./programs.mjs";
+import { ROOT, outputOf, run } from "./programs.mjs";
+import { shrinkWasm } from "./shrink-wasm.mjs";
 import { unlessCurrent } from "./stamp.mjs";
 import { WASM_TARGET, ensureRust, ensureWasmBindgen } from "./toolchain.mjs";
 
@@ -11,13 +12,10 @@ export const GLUE = path.join(GENERATED, "swarmlens.js");
 export const WASM = path.join(GENERATED, "swarmlens_bg.wasm");
 const BASE64 = path.join(GENERATED, "wasm-base64.ts");
 
-/** Only what rustc itself emits, so that optimising does not raise the oldest browser that works. */
-const FEATURES = ["simd", "bulk-memory", "sign-ext", "nontrapping-float-to-int", "reference-types", "multivalue"];
-
 export const gzippedWasmBytes = () => gzipSync(fs.readFileSync(WASM), { level: 9 }).length;
 
 /** @param {boolean} dev */
-function compile(dev) {
+async function compile(dev) {
   ensureRust();
   ensureWasmBindgen();
   // Cargo skips link-time optimisation for a crate that it also builds as an rlib.
@@ -26,22 +24,17 @@ function compile(dev) {
   const compiled = path.join(metadata.target_directory, WASM_TARGET, "release", "swarmlens.wasm");
   run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--out-dir", GENERATED]);
   fs.rmSync(`${WASM}.d.ts`, { force: true });
-  if (!dev) {
-    // Inlining every function that has one caller makes the file smaller but its gzip larger, as does ordering by use.
-    const size = ["-Oz", "--one-caller-inline-max-function-size=20", "--reorder-functions-by-name"];
-    const flags = [...size, "--strip-debug", "--strip-producers", ...FEATURES.map((name) => `--enable-${name}`)];
-    runNode([packageBin("binaryen", "wasm-opt"), WASM, "-o", WASM, ...flags]);
-  }
+  if (!dev) await shrinkWasm(WASM);
   fs.writeFileSync(BASE64, `export const wasmBase64: string = "${fs.readFileSync(WASM, "base64")}";\n`);
   console.error(`wasm: ${fs.statSync(WASM).size} bytes, ${gzippedWasmBytes()} gzipped`);
 }
 
-/** @param {{ dev: boolean }} options `dev` skips wasm-opt, which keeps function names for profiling. */
+/** @param {{ dev: boolean }} options `dev` keeps function names for profiling, and the messages of panics. */
 export const buildWasm = ({ dev }) =>
   unlessCurrent(
     {
       stamp: path.join(GENERATED, ".stamp"),
-      inputs: ["src", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/build-wasm.mjs"],
+      inputs: ["src", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/build-wasm.mjs", "scripts/lib/shrink-wasm.mjs"],
       outputs: [GLUE, WASM, BASE64],
       settings: { dev },
     },

@@ -32,27 +32,54 @@ pub(super) fn block_mut<const N: usize>(bytes: &mut [u8], at: usize) -> Option<&
 /// Whether two slices of one length are equal.
 #[inline(never)]
 pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
-    let mut at = 0;
-    while let (Some(a), Some(b)) = (block(a, at), block(b, at)) {
-        if u32::from_ne_bytes(*a) != u32::from_ne_bytes(*b) {
-            return false;
+    // The last block may overlap the one before it, which spares a loop over the odd bytes.
+    if let (Some(last_a), Some(last_b)) = (block(a, a.len().wrapping_sub(4)), block(b, a.len().wrapping_sub(4))) {
+        let mut at = 0;
+        while let (Some(a), Some(b)) = (block(a, at), block(b, at)) {
+            if u32::from_ne_bytes(*a) != u32::from_ne_bytes(*b) {
+                return false;
+            }
+            at += 4;
         }
-        at += 4;
+        return u32::from_ne_bytes(*last_a) == u32::from_ne_bytes(*last_b);
     }
+    let mut at = 0;
     while at < a.len() && at < b.len() && a[at] == b[at] {
         at += 1;
     }
     at == a.len()
 }
 
+/// `==` for strings, which in wasm goes a byte at a time.
+pub(crate) fn is_same(a: &str, b: &str) -> bool {
+    a.len() == b.len() && same(a.as_bytes(), b.as_bytes())
+}
+
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
 const HIGH_BITS: u64 = ONES << 7;
 
-/// Whether any of eight bytes is a backslash.
+/// How many of eight bytes come before a backslash.
 #[inline(always)]
-pub(super) fn has_backslash(word: u64) -> bool {
-    let differences = word ^ (ONES * b'\\' as u64);
-    differences.wrapping_sub(ONES) & !differences & HIGH_BITS != 0
+pub(super) fn before_backslash(word: &[u8; 8]) -> usize {
+    let differences = u64::from_le_bytes(*word) ^ (ONES * b'\\' as u64);
+    (differences.wrapping_sub(ONES) & !differences & HIGH_BITS).trailing_zeros() as usize / 8
+}
+
+#[inline(never)]
+pub(super) fn is_ascii(bytes: &[u8]) -> bool {
+    let (mut at, mut all) = (0, 0);
+    while let Some(word) = block(bytes, at) {
+        (all, at) = (all | u64::from_ne_bytes(*word), at + 8);
+    }
+    while at < bytes.len() {
+        (all, at) = (all | u64::from(bytes[at]), at + 1);
+    }
+    all & HIGH_BITS == 0
+}
+
+pub(super) fn into_string(bytes: Vec<u8>) -> Result<String, std::string::FromUtf8Error> {
+    // SAFETY: ASCII is UTF-8.
+    if is_ascii(&bytes) { Ok(unsafe { String::from_utf8_unchecked(bytes) }) } else { String::from_utf8(bytes) }
 }
 
 /// The bytes as text, if they are ASCII with no escape in it.
@@ -60,8 +87,7 @@ pub(super) fn has_backslash(word: u64) -> bool {
 pub(super) fn plain_ascii(bytes: &[u8]) -> Option<&str> {
     let mut at = 0;
     while let Some(word) = block(bytes, at) {
-        let word = u64::from_ne_bytes(*word);
-        if word & HIGH_BITS != 0 || has_backslash(word) {
+        if u64::from_ne_bytes(*word) & HIGH_BITS != 0 || before_backslash(word) < 8 {
             return None;
         }
         at += 8;

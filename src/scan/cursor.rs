@@ -73,18 +73,18 @@ pub(crate) struct Value<'a> {
 /// The keys that `fields!` looks for.
 pub(crate) struct Keys {
     keys: &'static [&'static str],
-    /// Bit n is set if a key is n bytes long, which rules most members out at once.
-    lengths: u64,
+    /// For each length, the keys that have it, as bits. That rules most members out at once.
+    by_length: [u16; 32],
 }
 
 impl Keys {
     pub const fn new(keys: &'static [&'static str]) -> Self {
-        let (mut lengths, mut at) = (0, 0);
+        let (mut by_length, mut at) = ([0; 32], 0);
         while at < keys.len() {
-            lengths |= 1 << keys[at].len();
+            by_length[keys[at].len()] |= 1 << at;
             at += 1;
         }
-        Self { keys, lengths }
+        Self { keys, by_length }
     }
 }
 
@@ -111,23 +111,24 @@ impl<'a> Value<'a> {
         while next < end {
             let member = self.at(next);
             next = member.node.next;
-            let len = member.node.key_end - member.node.key_start;
-            let mut place = if wanted.lengths >> (len & 63) & 1 == 0 { wanted.keys.len() } else { 0 };
-            while place < wanted.keys.len() {
+            let mut candidates = wanted.by_length[(member.node.key_end - member.node.key_start) as usize % 32];
+            while candidates != 0 {
+                let place = candidates.trailing_zeros() as usize;
                 if member.has_key(wanted.keys[place]) {
                     found[place] = member;
                     break;
                 }
-                place += 1;
+                candidates &= candidates - 1;
             }
         }
     }
 
     #[inline(always)]
     fn has_key(self, key: &str) -> bool {
-        let Node { key_start, key_end, .. } = *self.node;
+        let (Node { key_start, key_end, .. }, bytes, key) = (*self.node, self.document.bytes, key.as_bytes());
         (key_end - key_start) as usize == key.len()
-            && same(span(self.document.bytes, key_start, key_end), key.as_bytes())
+            && (key.is_empty() || bytes[key_start as usize] == key[0])
+            && same(span(bytes, key_start, key_end), key)
     }
 
     pub fn key(self) -> Cow<'a, str> {

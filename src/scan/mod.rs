@@ -14,6 +14,7 @@ mod strings;
 mod tests;
 mod text;
 
+pub(crate) use bytes::is_same;
 pub(crate) use cursor::{Flaw, Keys, Value, fields, with_json};
 pub(crate) use encoding::Decoder;
 pub(crate) use framer::{Framer, Loss, Position, Records};

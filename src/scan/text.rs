@@ -1,6 +1,6 @@
 //! Decodes as much of a JSON string as is wanted, repairing what is not Unicode.
 
-use super::bytes::{block, block_mut, has_backslash};
+use super::bytes::{before_backslash, block, block_mut, into_string, is_ascii};
 
 const PREVIEW_CHARS: usize = 200;
 
@@ -21,7 +21,7 @@ impl Clip {
     /// The first `PREVIEW_CHARS` characters of a text that `take` can clip to any number of bytes.
     pub fn preview(take: &dyn Fn(usize) -> Self) -> Self {
         let mut clip = take(PREVIEW_CHARS);
-        if clip.cut && !(clip.text.len() == PREVIEW_CHARS && clip.text.is_ascii()) {
+        if clip.cut && !(clip.text.len() == PREVIEW_CHARS && is_ascii(clip.text.as_bytes())) {
             clip = take(4 * PREVIEW_CHARS);
             let (bytes, mut end, mut characters) = (clip.text.as_bytes(), 0, 0);
             while end < bytes.len() && (characters < PREVIEW_CHARS || bytes[end] & 0xC0 == 0x80) {
@@ -48,7 +48,7 @@ pub(super) fn clip_bytes(mut bytes: Vec<u8>, max_bytes: usize) -> (Clip, bool) {
         let end = (max_bytes.saturating_sub(3)..=max_bytes).rev().find(starts_character);
         bytes.truncate(end.unwrap_or(max_bytes));
     }
-    match String::from_utf8(bytes) {
+    match into_string(bytes) {
         Ok(text) => (Clip { text, cut }, false),
         Err(error) => {
             let clip = Clip::of(&String::from_utf8_lossy(error.as_bytes()), max_bytes);
@@ -73,49 +73,44 @@ pub(super) fn unescape(raw: &[u8], out: &mut Vec<u8>, max_bytes: usize) {
     out.resize(enough + 8, 0);
     let (room, mut at) = (out.as_mut_slice(), 0);
     while at < raw.len() && len < enough {
-        match block::<8>(raw, at) {
-            Some(word) if !has_backslash(u64::from_ne_bytes(*word)) => {
-                if let Some(slot) = block_mut(room, len) {
-                    *slot = *word;
-                }
-                (at, len) = (at + 8, len + 8);
-            }
-            _ if raw[at] != b'\\' => (room[len], at, len) = (raw[at], at + 1, len + 1),
-            _ => {
-                let (read, written) = escape(&raw[at..], &mut room[len..]);
-                (at, len) = (at + read, len + written);
-            }
+        if raw[at] == b'\\' {
+            let (read, written) = escape(raw, at, room, len);
+            (at, len) = (at + read, len + written);
+        } else if let (Some(word), Some(slot)) = (block(raw, at), block_mut(room, len)) {
+            *slot = *word;
+            let plain = before_backslash(word);
+            (at, len) = (at + plain, len + plain);
+        } else {
+            (room[len], at, len) = (raw[at], at + 1, len + 1);
         }
     }
     out.truncate(len);
 }
 
-/// Writes what the escape at the start of `raw` stands for. Gives the bytes read and written.
-fn escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
-    // Not UTF-8, so that `clip_bytes` replaces it and reports the repair.
-    const INVALID: u8 = 0xFF;
-    let byte = match raw.get(1) {
-        Some(b'n') => b'\n',
-        Some(b't') => b'\t',
-        Some(b'r') => b'\r',
-        Some(b'b') => 0x08,
-        Some(b'f') => 0x0C,
-        Some(&byte @ (b'"' | b'\\' | b'/')) => byte,
-        _ => {
-            let Some(first) = code_unit(raw) else {
-                out[0] = INVALID;
-                return (1, 1);
-            };
-            let units = [Some(first), code_unit(&raw[6..])].into_iter().flatten();
-            let Some(Ok(character)) = char::decode_utf16(units).next() else {
-                out[0] = INVALID;
-                return (6, 1);
-            };
-            return (6 * character.len_utf16(), character.encode_utf8(out).len());
-        }
+/// Writes what the escape at `at` stands for to `room` at `len`. Gives the bytes read and written.
+#[inline(always)]
+fn escape(raw: &[u8], at: usize, room: &mut [u8], len: usize) -> (usize, usize) {
+    room[len] = match if at + 1 < raw.len() { raw[at + 1] } else { 0 } {
+        b'n' => b'\n',
+        b't' => b'\t',
+        b'r' => b'\r',
+        b'b' => 0x08,
+        b'f' => 0x0C,
+        byte @ (b'"' | b'\\' | b'/') => byte,
+        _ => return unicode_escape(&raw[at..], &mut room[len..]),
     };
-    out[0] = byte;
     (2, 1)
+}
+
+#[inline(never)]
+fn unicode_escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
+    // Not UTF-8, so that `clip_bytes` replaces it and reports the repair.
+    out[0] = 0xFF;
+    let Some(first) = code_unit(raw) else { return (1, 1) };
+    match char::decode_utf16([Some(first), code_unit(&raw[6..])].into_iter().flatten()).next() {
+        Some(Ok(character)) => (6 * character.len_utf16(), character.encode_utf8(out).len()),
+        _ => (6, 1),
+    }
 }
 
 fn code_unit(raw: &[u8]) -> Option<u16> {

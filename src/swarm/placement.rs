@@ -37,7 +37,7 @@ impl Directory {
 
 impl Swarm {
     pub(super) fn session_named(&mut self, id: &str, unplaced: bool) -> SessionKey {
-        if self.sessions.get(self.directory.latest).is_some_and(|session| session.id == id) {
+        if self.sessions.get(self.directory.latest).is_some_and(|session| crate::scan::is_same(&session.id, id)) {
             return self.directory.latest;
         }
         let key = self.directory.get(By::SessionId, id).map(|(key, _)| key).unwrap_or_else(|| {

@@ -69,7 +69,8 @@ impl Messages {
             }
         }
         let witness = match stop.tag() {
-            _ if !said || called => return out.emit(who, Fact::Alive),
+            _ if !said && !called && !counts.is_object() => return out.emit(who, Fact::Alive),
+            _ if !said || called => return,
             b"end_turn" | b"stop_sequence" => Witness::Itself,
             b"" if line.may_hide_end => Witness::Guess,
             _ => return,

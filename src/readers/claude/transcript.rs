@@ -6,7 +6,7 @@ use super::{files, notification};
 use crate::event::{Actor, Channel, Ending, Fact, Profile, Role, SessionInfo, Text, When, Who, Witness, WorkflowId};
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
-use crate::scan::{Value, fields};
+use crate::scan::{Value, fields, is_same};
 use crate::view::{EntryKind, Millis, Status};
 
 pub(in crate::readers) fn reader(source: &str) -> Box<dyn Reader> {
@@ -18,8 +18,8 @@ struct Transcript {
     ids: Ids,
     messages: Messages,
     inline: InlineChains,
-    /// The fingerprint of the session and agent that were last described.
-    described: u64,
+    /// The session and the agent that were last described.
+    described: (String, String),
     /// The session that the latest reply was copied from. The results of its calls are copies too, but do not say so.
     copied_from: Option<String>,
     latest: Option<Millis>,
@@ -142,10 +142,11 @@ impl Reader for Transcript {
 impl Transcript {
     fn describe(&mut self, who: Who, record: Value, unprompted: bool, out: &mut Out) {
         let agent = if let Actor::Id(agent) = who.agent { agent } else { "" };
-        let key = fingerprint(fingerprint(0, who.session.unwrap_or_default()), agent);
-        if std::mem::replace(&mut self.described, key) == key {
+        let session = who.session.unwrap_or_default();
+        if is_same(&self.described.0, session) && is_same(&self.described.1, agent) {
             return;
         }
+        self.described = (session.to_owned(), agent.to_owned());
         let info = SessionInfo { cwd: record.get("cwd").str(), ..SessionInfo::default() };
         out.emit(who.other(Actor::Main), Fact::Session(info));
         if who.agent != Actor::Main {

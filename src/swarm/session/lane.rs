@@ -15,6 +15,9 @@ const GAP_MS: Millis = 60_000;
 impl Session {
     /// Each stretch holds its first and last activity, as 16-bit offsets from its start.
     pub(super) fn note_busy(&mut self, time: Millis) {
+        if std::mem::replace(&mut self.last_busy, time) == time && !self.busy.is_empty() {
+            return;
+        }
         let offset = time.rem_euclid(GAP_MS) as u32;
         let known = self.busy.entry(time.div_euclid(GAP_MS) as u64).or_insert(offset << 16 | offset);
         *known = (*known >> 16).min(offset) << 16 | (*known & 0xFFFF).max(offset);

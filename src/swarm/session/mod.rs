@@ -59,6 +59,7 @@ pub(super) struct Session {
     /// About how much memory it holds, and how much of that the model's account knows of.
     pub bytes: usize,
     pub charged: usize,
+    trimmed_at: usize,
 
     pub agents: Vec<AgentState>,
     /// Subagents by the fingerprint of each id that they go by.
@@ -73,6 +74,7 @@ pub(super) struct Session {
     seen: Table,
     /// The first and last activity in each stretch of the clock.
     busy: Table,
+    last_busy: Millis,
     /// Whether any entry names a subagent.
     attributed: bool,
 
@@ -166,6 +168,17 @@ impl Session {
             }
         }
         self.stir_workflows();
+    }
+
+    /// Gives back the spare room in its tables, at the end of a source. Waiting for growth keeps the cost linear.
+    pub fn trim(&mut self) {
+        if self.bytes > self.trimmed_at + self.trimmed_at / 4 {
+            self.trimmed_at = self.bytes;
+            self.entries.slab.shrink_to_fit();
+            self.calls.list.shrink_to_fit();
+            self.replies.list.shrink_to_fit();
+            self.agents.shrink_to_fit();
+        }
     }
 
     pub fn stir_workflows(&mut self) {
