@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { HOUR, T0, assertHas, iso, openModel } from "../support/model.js";
 import { Transcript, toolUse } from "../support/transcript.js";
-import { dated, fileOf, notification, orders, prompt } from "./records.js";
+import { dated, fileOf, notification, orders, pre, prompt } from "./records.js";
 
 /** A turn with a background subagent and a workflow. It has four replies and two calls. */
 function origin() {
@@ -138,6 +138,17 @@ for (const admits of [true, false]) {
         const model = await openModel(t);
         model.files(sources);
         assert.deepEqual([model.agent("origin").eventCount, model.agent("fork").eventCount], [11, 2]);
+      }
+    });
+
+    test("undated hooks of the fork stay the fork's", async (t) => {
+      const first = origin();
+      const hooks = { lines: [JSON.stringify({ ...pre("t", "Read"), session_id: "fork" })] };
+      const fork = turn(copyOf(first, "fork", admits), 5000);
+      for (const sources of orders([fileOf("hooks", hooks), mainFile(first), mainFile(fork)])) {
+        const model = await openModel(t);
+        model.files(sources);
+        assert.deepEqual([model.agent("origin").toolCount, model.agent("fork").toolCount], [2, 1]);
       }
     });
 

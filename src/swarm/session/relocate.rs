@@ -8,7 +8,9 @@ use super::log::Stored;
 use super::profile::{Task, Told, earliest};
 use super::usage::Reply;
 use super::{MAIN, Session};
+use crate::event::Channel;
 use crate::swarm::context::Context;
+use crate::swarm::evidence::Origin;
 use crate::swarm::spans::Mark;
 use crate::swarm::stamp::Extent;
 use crate::swarm::tally::Tally;
@@ -31,9 +33,16 @@ impl Session {
         let until = if agent == MAIN { until } else { Millis::MAX };
         self.settle_log(agent, cx.options.history_limit);
         let moved = self.agents[agent].log.order.partition_point(|&index| self.entry(index).origin.stamp.time <= until);
+        // Only what a runtime stores is copied. Hooks and streams tell of the session that they name.
+        let moves = |origin: &Origin| {
+            agent != MAIN || (origin.channel == Channel::Record && origin.stamp.at().is_some_and(|time| time <= until))
+        };
         let mut entries = Vec::new();
         for position in 0..moved {
             let index = self.agents[agent].log.order[position];
+            if !moves(&self.entry(index).origin) {
+                continue;
+            }
             let entry = self.entry(index).clone();
             let call = self.call_of(&entry).map(|call| (call.clone(), self.spawn(call.key).cloned()));
             match call {
@@ -44,13 +53,15 @@ impl Session {
         }
         self.settle_log(agent, cx.options.history_limit);
         let replies = self.take_replies(agent, until);
-        let (mut marks, kept): (Vec<_>, _) = std::mem::take(&mut self.agents[agent].spans.marks)
-            .into_iter()
-            .partition(|mark| mark.origin.stamp.time <= until);
+        let (mut marks, kept): (Vec<_>, _) =
+            std::mem::take(&mut self.agents[agent].spans.marks).into_iter().partition(|mark| moves(&mark.origin));
         self.agents[agent].spans.marks = kept;
         (self.revision, self.times_stale) = (self.revision + 1, true);
         self.stir_agent(agent);
-        let mut rest = if agent == MAIN { self.rewind_main(until) } else { Some(self.vacate(agent)) };
+        let mut rest = (agent != MAIN).then(|| self.vacate(agent));
+        if agent == MAIN && (moved == 0 || !entries.is_empty()) {
+            self.rewind_main(until);
+        }
         // A copy is history, even when it was written just now.
         if let Some(rest) = rest.as_mut().filter(|_| is_copy) {
             (rest.live, rest.born_live) = (false, None);
@@ -78,13 +89,17 @@ impl Session {
     }
 
     /// Works out the main agent's times and task again, from the entries that it has left.
-    fn rewind_main(&mut self, until: Millis) -> Option<Box<AgentState>> {
+    fn rewind_main(&mut self, until: Millis) {
         let main = &mut self.agents[MAIN];
         if main.clock.active.first().into_iter().chain(main.clock.mentioned.first()).all(|first| first > until) {
-            return None;
+            return;
         }
-        let turn_end = main.clock.turn_end.filter(|end| end.time > until);
-        main.clock = Clock { turn_end, heard: main.clock.heard, ..Clock::default() };
+        let Clock { turn_end, last, last_mention, heard, .. } = main.clock;
+        let [turn_end, last, last_mention] = [turn_end, last, last_mention]
+            .map(|stamp| stamp.filter(|stamp| stamp.at().is_none_or(|time| time > until)));
+        main.clock = Clock { turn_end, last, last_mention, heard, ..Clock::default() };
+        last.inspect(|&last| main.clock.active.add(last));
+        last_mention.inspect(|&last| main.clock.mentioned.add(last));
         main.described.task = Told::default();
         self.forget_busy(until);
         for index in self.agents[MAIN].log.order.clone() {
@@ -93,7 +108,6 @@ impl Session {
             self.touch(MAIN, Sign::of(&entry, false), &entry.origin, None, true);
         }
         self.stir_open();
-        None
     }
 
     pub(super) fn recount_times(&mut self) {

@@ -1,6 +1,7 @@
 //! Tokens: each reply counts once, at the largest that any source gives for it.
 
 use super::{MAIN, Session};
+use crate::event::Channel;
 use crate::hash::Table;
 use crate::swarm::context::Context;
 use crate::swarm::tally::{Count, Tally};
@@ -72,7 +73,7 @@ impl Session {
         self.stir_agent(reply.agent as usize);
     }
 
-    /// Takes out an agent's replies up to a time.
+    /// Takes out a main agent's stored replies up to a time, or all of a subagent's.
     pub(super) fn take_replies(&mut self, agent: usize, until: Millis) -> Vec<(u64, Reply)> {
         let mut taken = Vec::new();
         if self.agents[agent].usage.iter().all(|(_, tally)| tally[Count::Replies] == 0) {
@@ -80,7 +81,8 @@ impl Session {
         }
         for index in (0..self.replies.list.len()).rev() {
             let (key, reply) = self.replies.list[index];
-            if reply.agent as usize == agent && reply.time <= until {
+            let is_copy = reply.channel == Channel::Record as u8 && reply.time <= until;
+            if reply.agent as usize == agent && (agent != MAIN || is_copy) {
                 taken.push(self.replies.list.swap_remove(index));
                 self.replies.index.remove(&key);
                 if let Some(&(moved, _)) = self.replies.list.get(index) {
