@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { launchBrowser } from "../../tests/support/browser.js";
 import { writeSources } from "../../tests/support/transcript.js";
+import { dragOver } from "../../tests/ui/drag.js";
 import { printTable, verdict } from "../ingest/harness.mjs";
 import { sessionsOfSize } from "../ingest/workload.mjs";
 import { drive, populate, watchTasks } from "./driver.mjs";
@@ -95,9 +96,10 @@ async function measureLoad() {
       sessions++;
     }
     const page = await openViewer();
+    const drop = await dragOver(page, folder);
     const longestTask = await page.evaluateHandle(watchTasks);
     const started = performance.now();
-    await page.locator("#pick-folder").setInputFiles(folder);
+    await drop();
     await page.locator("#source").getByText(`· ${sessions} sessions`).waitFor({ timeout: 300_000 });
     const seconds = (performance.now() - started) / 1000;
     await page.getByRole("treegrid").waitFor();

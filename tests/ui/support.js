@@ -14,12 +14,12 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 /** A page in UTC whose date stands still until the test moves it. */
-async function openPage(t, url, { width = 1440, height = 900, colorScheme = "light", now = START, prepare } = {}) {
+async function openPage(t, url, { width = 1440, height = 900, colorScheme = "light", now = START } = {}) {
   const options = { viewport: { width, height }, colorScheme, timezoneId: "UTC", reducedMotion: "reduce" };
   const page = await newPage(t, { newPage: () => browser.newPage(options) });
   page.setDefaultTimeout(PATIENCE_MS);
   await page.clock.setFixedTime(now);
-  await prepare?.(page);
+
   await page.goto(url);
   return page;
 }

@@ -7,6 +7,7 @@ import { serve } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
 import { serveFolder } from "../support/static-server.js";
 import { START, SessionFiles, toolUse, writeSources } from "../support/transcript.js";
+import { dragOver } from "./drag.js";
 import {
   assertAccessible,
   detailTitle,
@@ -119,18 +120,21 @@ test("in a narrow window the session list is a drawer that works by keyboard", a
   assert.equal(await page.evaluate(() => document.body.scrollWidth), 320);
 });
 
-for (const handles of [true, false]) {
-  test(`a dropped folder is read from a static host, ${handles ? "with" : "without"} file system handles`, async (t) => {
+for (const [hosted, handles] of [
+  [false, true],
+  [true, true],
+  [true, false],
+]) {
+  const how = `${hosted ? "a static host" : "file://"}, ${handles ? "with" : "without"} file system handles`;
+  test(`a dropped folder is read on ${how}`, async (t) => {
     const host = await serveFolder(fileURLToPath(new URL("../../pkg", import.meta.url)));
     t.after(host.close);
-    const page = await openViewer(t, { url: `${host.url}viewer/index.html` });
+    const page = await openViewer(t, hosted ? { url: `${host.url}viewer/index.html` } : {});
     await treeRow(page, "money-audit").waitFor();
     if (!handles) await page.evaluate(() => delete DataTransferItem.prototype.getAsFileSystemHandle);
-    const devtools = await page.context().newCDPSession(page);
-    const drag = { x: 600, y: 300, data: { items: [], files: [twoSessions(t)], dragOperationsMask: 1 } };
-    for (const type of ["dragEnter", "dragOver"]) await devtools.send("Input.dispatchDragEvent", { type, ...drag });
+    const drop = await dragOver(page, twoSessions(t));
     await page.getByText("Drop to open").waitFor();
-    await devtools.send("Input.dispatchDragEvent", { type: "drop", ...drag });
+    await drop();
     await eventually(page, () => treeNames(page), NEWER);
   });
 }
