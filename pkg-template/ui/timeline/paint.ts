@@ -9,6 +9,8 @@ import type { Tick } from "./ticks.js";
 
 export const LANE_PX = 20;
 export const AXIS_PX = 22;
+/** Resizing a canvas is slow, and the number of lanes on screen wavers during a scroll. */
+const LANES_PER_RESIZE = 16;
 const BAR_PX = 14;
 const ICON_PX = 12;
 /** Bars are cut this far beyond the edges, as a deep zoom would make them millions of pixels long. */
@@ -116,7 +118,7 @@ export function paintAxis(canvas: HTMLCanvasElement, backdrop: Backdrop): void {
 export function paintLanes(canvas: HTMLCanvasElement, backdrop: Backdrop, lanes: readonly PaintedLane[]): void {
   const { projection, palette, ticks, nowMs } = backdrop;
   const heightPx = lanes.length * LANE_PX;
-  const pen = begin(canvas, backdrop, heightPx);
+  const pen = begin(canvas, backdrop, Math.ceil(lanes.length / LANES_PER_RESIZE) * LANES_PER_RESIZE * LANE_PX);
   for (const { px } of ticks) fill(pen, palette.border, 0.6, Math.round(px), 0, 1, heightPx);
   for (const { left, right } of gapsOf(projection)) fill(pen, palette.muted, 0.1, left, 0, right - left, heightPx);
   if (nowMs !== null) fill(pen, palette.running, 0.45, Math.round(projection.toPx(nowMs)), 0, 1, heightPx);

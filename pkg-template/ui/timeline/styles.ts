@@ -19,7 +19,10 @@ export const timelineStyles = css`
     background: var(--_bg);
     box-shadow: inset 0 -1px var(--_border);
   }
-  canvas {
+  .extent {
+ overflow: clip;
+}
+canvas {
     position: absolute;
     top: 0;
     left: var(--gutter);
