@@ -56,11 +56,21 @@ impl Records for Intake<'_> {
                 self.report_loss(loss, line, count);
             }
         }
-        for &(flaw, code, message) in const { &[
-            (Flaw::Text, DiagnosticCode::InvalidText, "text that is not valid Unicode was replaced with U+FFFD"),
-            (Flaw::Time, DiagnosticCode::InvalidTime, "a time is unreadable or outside 1970 to 2200, and was left out"),
-            (Flaw::Count, DiagnosticCode::InvalidCount, "a count is not a whole number below 2^32, and was left out"),
-        ] } {
+        for &(flaw, code, message) in const {
+            &[
+                (Flaw::Text, DiagnosticCode::InvalidText, "text that is not valid Unicode was replaced with U+FFFD"),
+                (
+                    Flaw::Time,
+                    DiagnosticCode::InvalidTime,
+                    "a time is unreadable or outside 1970 to 2200, and was left out",
+                ),
+                (
+                    Flaw::Count,
+                    DiagnosticCode::InvalidCount,
+                    "a count is not a whole number below 2^32, and was left out",
+                ),
+            ]
+        } {
             if record.has_flaw(flaw) {
                 self.swarm.cx.diagnostics.add(code, &name, line, message, 1);
             }

@@ -3,7 +3,21 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { HOUR, T0, assertHas, openModel } from "../support/model.js";
 import { SessionFiles, Transcript, toolUse } from "../support/transcript.js";
-import { answer, fileOf, orders, pre, prompt, receipt, spawn, start, stop } from "./records.js";
+import {
+  answer,
+  failure,
+  fileOf,
+  orders,
+  post,
+  postFailure,
+  pre,
+  prompt,
+  receipt,
+  spawn,
+  start,
+  stop,
+  turnEnd,
+} from "./records.js";
 
 const FIRST_SIGNS = {
   "a start": [start("a"), "hooks"],
@@ -38,6 +52,23 @@ test("a guessed link gives way to a certain one, and ids stay", async (t) => {
   assertHas(model.agent("a"), { id, spawnToolUseId: "c1", linkInferred: false, name: "First" });
   assertHas(model.agent("b"), { spawnToolUseId: "c2", linkInferred: true, name: "Second", status: "running" });
   assert.equal(model.fired("subagent:spawned").length, 2);
+});
+
+test("the call that returns is taken to be that of the twin that has ended", async (t) => {
+  const model = await openModel(t);
+  model.feed(0, [spawn("c1", {}), spawn("c2", {}), start("b"), start("a")]);
+  model.feed(10, [failure("a"), postFailure("c1", "Agent")]);
+  assertHas(model.agent("b"), { status: "running", spawnToolUseId: "c2" });
+  model.feed(9000, [stop("b"), post("c2", "Agent")]);
+  assertHas(model.agent("a"), { status: "failed", spawnToolUseId: "c1" });
+  assertHas(model.agent("b"), { status: "completed", spawnToolUseId: "c2" });
+});
+
+test("a call that an earlier turn left open is not taken for a later agent's", async (t) => {
+  const model = await openModel(t);
+  model.feed(0, [prompt(), spawn("c1", {}), turnEnd()]);
+  model.feed(9000, [prompt(), spawn("c2", {}), start("a")]);
+  assert.equal(model.agent("a").spawnToolUseId, "c2");
 });
 
 test("agents that share a name, a task and a slug stay apart", async (t) => {

@@ -63,6 +63,14 @@ test("a live end is announced even if history tells of it while it settles", asy
   assert.deepEqual(resultsAt(model, HOUR), ["Done"]);
 });
 
+test("an old stop is not announced when history brings its agent", async (t) => {
+  const model = await openModel(t);
+  model.feed(1000, stop("a", "Done"));
+  model.at(HOUR);
+  model.file("recorded.jsonl", [dated(0, start("a"))]);
+  assert.deepEqual([resultsAt(model, 2 * HOUR), model.agent("a").settled], [[], true]);
+});
+
 test("a continuation inside the window is a new run, and the earlier run is still announced", async (t) => {
   const model = await openModel(t);
   model.feed(0, begin("a"));

@@ -46,6 +46,12 @@ impl Session {
         if std::mem::take(&mut self.agents[agent].announced.validation_due) {
             self.announce_validation(self.agent_row(agent, cx), cx);
         }
+        // History can bring an agent whose live end came long before it, and is no news by now.
+        let state = &mut self.agents[agent];
+        let is_stale = state.clock.end_heard.is_some_and(|heard| heard.saturating_add(cx.options.settle_ms) < cx.now);
+        if is_stale && before.is_none() && state.born_live.is_none() {
+            state.announced.spans = state.spans.last() + 1;
+        }
         let flush_at = self.announce_activity(agent, cx);
         let settles_at = self.announce_runs(agent, cx);
 

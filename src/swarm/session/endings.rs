@@ -85,6 +85,9 @@ impl Session {
             let stamp = Stamp { time: end - duration.clamp(0, end.max(0)), ..stamp };
             self.touch(agent, Sign::Life, &Origin { stamp, ..origin.clone() }, None, true);
         }
+        if self.agents[agent].guessed_call.is_some() {
+            self.relinked(agent);
+        }
         true
     }
 

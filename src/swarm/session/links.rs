@@ -1,9 +1,9 @@
 //! Ties subagents to the calls that started them: for certain where a source says so, and by a guess until one does.
 
-use super::Session;
 use super::apply::Sign;
 use super::calls::Call;
 use super::profile::Task;
+use super::{MAIN, Session};
 use crate::event::{Role, Spawn};
 use crate::hash::{Table, fingerprint, mix};
 use crate::scan::Clip;
@@ -14,6 +14,8 @@ use crate::view::Millis;
 
 /// How far an agent's start may seem to lie outside its call, since sources' clocks differ.
 const SKEW_MS: Millis = 1_000;
+/// How many agents before and after one may have been taken for it.
+const TWINS: usize = 8;
 
 /// A call that starts a subagent.
 #[derive(Clone)]
@@ -171,7 +173,10 @@ impl Session {
                 let Some(&queue) = key.and_then(|key| queue_of.get(&key)) else { return true };
                 let queue = &mut queues[queue as usize];
                 while let Some(candidate) = queue.last().and_then(|&position| call(spawns[position])) {
-                    let closed_before = candidate.end.is_some_and(|end| precedes(Some(end.stamp), start(agent), pass));
+                    let closed_before = match candidate.end {
+                        Some(end) => precedes(Some(end.stamp), start(agent), pass),
+                        None => pass != Pass::Task && self.turn_ended_between(candidate, start(agent)),
+                    };
                     let is_own = candidate.start.is_some_and(|half| half.agent as usize == agent);
                     if is_own
                         || (!closed_before
@@ -189,7 +194,46 @@ impl Session {
                 true
             });
         }
+        self.match_endings(&mut paired);
         paired
+    }
+
+    fn turn_ended_between(&self, call: &Call, later: Option<Stamp>) -> bool {
+        let Some((start, later)) = call.start.filter(|start| start.agent as usize == MAIN).zip(later) else {
+            return false;
+        };
+        let is_between = |end: Stamp| end.is_after(start.stamp) && later.is_after(end);
+        self.agents[MAIN].spans.marks.iter().any(|mark| is_between(mark.origin.stamp))
+    }
+
+    /// Twins start in any order, but the call that returns first is that of the one that ended first.
+    fn match_endings(&self, paired: &mut [(usize, u64)]) {
+        let is_sooner = |a: Option<Stamp>, b: Option<Stamp>| a.is_some_and(|a| b.is_none_or(|b| b.is_after(a)));
+        let ended = |agent: usize| {
+            self.agents[agent].spans.marks.iter().find(|mark| mark.end().is_some()).map(|mark| mark.origin.stamp)
+        };
+        let returned = |key: u64| Some(self.calls.get(key)?.end?.stamp);
+        let could_start = |key: u64, agent: usize| {
+            let called = self.calls.get(key).and_then(|call| call.start).map(|half| half.stamp);
+            let start = self.agents[agent].clock.first_record().map(|origin| origin.stamp);
+            self.agents[agent].described.task.get().is_none()
+                && is_sooner(called, start)
+                && is_sooner(start, returned(key))
+        };
+        for first in 0..paired.len() {
+            for second in first.saturating_sub(TWINS)..paired.len().min(first + TWINS) {
+                let ((a, a_call), (b, b_call)) = (paired[first], paired[second]);
+                if is_sooner(ended(a), ended(b))
+                    && is_sooner(returned(b_call), returned(a_call))
+                    && could_start(b_call, a)
+                    && could_start(a_call, b)
+                    && self.agents[a].described.agent_type.get() == self.agents[b].described.agent_type.get()
+                    && self.named_parent(a) == self.named_parent(b)
+                {
+                    (paired[first].1, paired[second].1) = (b_call, a_call);
+                }
+            }
+        }
     }
 
     /// An agent that another names as its parent exists.

@@ -77,6 +77,8 @@ pub(super) struct Session {
     last_busy: Millis,
     /// Whether any entry names a subagent.
     attributed: bool,
+    /// While none does: the main agent's latest sign of life that its open spans have been told of.
+    windows_heard: Option<Millis>,
 
     title: Told<String>,
     cwd: Told<String>,

@@ -60,7 +60,9 @@ impl Session {
         self.times.merge(state.clock.active);
         self.times.merge(state.clock.mentioned);
         let was_silent = before == Some(Status::Abandoned) || state.below[Count::Stalled] > 0;
-        let may_wake_windows = agent == MAIN && !self.attributed && was_silent;
+        let has_windows = agent == MAIN && !self.attributed && !state.log.beyond_hooks;
+        let heard = state.clock.heard;
+        let may_wake_windows = has_windows && std::mem::replace(&mut self.windows_heard, heard) != heard && was_silent;
         if std::mem::replace(&mut state.over, over).map(Stamp::key) != over.map(Stamp::key) || may_wake_windows {
             for position in 0..self.agents[agent].children.len() {
                 let child = self.agents[agent].children[position];
