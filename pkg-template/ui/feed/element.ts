@@ -183,9 +183,9 @@ export class SwarmFeed extends SwarmElement {
 
   /** Scrolling up leaves the tail, and scrolling down to the end takes it up again. */
   #onScroll(event: Event): void {
- const reading = this.#reading;
- // A scroll is reported a frame late, when its list may be gone.
- if (!reading || event.target !== this.#list.scroller) return;
+    const reading = this.#reading;
+    // A scroll is reported a frame late, when its list may be gone.
+    if (!reading || event.target !== this.#list.scroller) return;
     const { scrollTop, scrollHeight, clientHeight } = event.target as HTMLElement;
     const movedPx = scrollTop - (reading.topPx ?? scrollTop);
     const atEnd = scrollHeight - scrollTop - clientHeight <= END_SLACK_PX;

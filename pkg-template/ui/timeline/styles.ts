@@ -20,9 +20,9 @@ export const timelineStyles = css`
     box-shadow: inset 0 -1px var(--_border);
   }
   .extent {
- overflow: clip;
-}
-canvas {
+    overflow: clip;
+  }
+  canvas {
     position: absolute;
     top: 0;
     left: var(--gutter);
