@@ -91,8 +91,9 @@ export class Runtime {
     if (this.#isStale) this.#price();
     if (this.#isStale && this.#core) {
       this.#isStale = false;
-      const patch = parse<Patch>(this.#core.take_patch());
-      if (patch) this.store.apply(patch);
+      const patches: Patch[] = [];
+      for (let patch; (patch = parse<Patch>(this.#core.take_patch())); ) patches.push(patch);
+      if (patches.length > 0) this.store.apply(patches);
     }
     return this.store.snapshot;
   }

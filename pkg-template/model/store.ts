@@ -28,7 +28,9 @@ class Table<T extends Row> {
   #sorted: T[] = [];
   rows: T[] = deepFreeze([]);
 
-  apply({ changed, removed }: Changes<T>): void {
+  apply(changes: readonly Changes<T>[]): void {
+    const changed = changes.flatMap((some) => some.changed);
+    const removed = changes.flatMap((some) => some.removed);
     if (changed.length + removed.length === 0) return;
     const leaving = new Set<T>();
     const arriving: T[] = [];
@@ -70,15 +72,16 @@ export class Store {
   readonly #dispatches = new Table<Dispatch>();
   snapshot: Snapshot = deepFreeze({ sessions: [], agents: [], dispatches: [], diagnostics: [] });
 
-  apply(patch: Patch): void {
-    this.#sessions.apply(patch.sessions);
-    this.#agents.apply(patch.agents);
-    this.#dispatches.apply(patch.dispatches);
+  /** Takes all the patches that the core has, in which no row changes twice. */
+  apply(patches: readonly Patch[]): void {
+    this.#sessions.apply(patches.map((patch) => patch.sessions));
+    this.#agents.apply(patches.map((patch) => patch.agents));
+    this.#dispatches.apply(patches.map((patch) => patch.dispatches));
     this.snapshot = Object.freeze({
       sessions: this.#sessions.rows,
       agents: this.#agents.rows,
       dispatches: this.#dispatches.rows,
-      diagnostics: deepFreeze(patch.diagnostics) ?? this.snapshot.diagnostics,
+      diagnostics: deepFreeze(patches[0]?.diagnostics) ?? this.snapshot.diagnostics,
     });
   }
 

@@ -106,7 +106,7 @@ impl Framer {
             let used = self.read(bytes, false, records);
             self.hold(&bytes[used..]);
         }
-        if self.nodes.capacity() > 256 {
+        if self.nodes.capacity() > 1_024 {
             self.nodes = Vec::new();
         }
     }

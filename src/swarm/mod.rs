@@ -126,7 +126,7 @@ impl Swarm {
         self.memory.change(std::mem::replace(&mut session.charged, session.bytes), session.bytes);
     }
 
-    /// The rows that changed since the last patch, if any did.
+    /// Some of the rows that changed since the last patch. Call it until it gives `None`.
     pub fn take_patch(&mut self) -> Option<Patch> {
         use std::mem::take;
         self.refresh();
@@ -136,11 +136,13 @@ impl Swarm {
             dispatches: Changes { changed: Vec::new(), removed: take(&mut self.cx.removed_dispatches) },
             diagnostics: take(&mut self.cx.diagnostics.changed).then(|| self.cx.diagnostics.rows()),
         };
-        for key in take(&mut self.unsent) {
+        while let Some(&key) = self.unsent.last().filter(|_| !patch.is_full()) {
             let forked_from = self.forked_from(key).map(str::to_owned);
             let session = &mut self.sessions[key];
-            session.listed_unsent = false;
-            session.add_changes(&mut patch, forked_from.as_deref(), &self.cx);
+            if session.add_changes(&mut patch, forked_from.as_deref(), &self.cx) {
+                session.listed_unsent = false;
+                self.unsent.pop();
+            }
         }
         let is_empty = patch.sessions.is_empty() && patch.agents.is_empty() && patch.dispatches.is_empty();
         (!is_empty || patch.diagnostics.is_some()).then_some(patch)
@@ -158,6 +160,13 @@ impl Swarm {
         let outbox = std::mem::take(&mut self.cx.outbox);
         let requests = outbox.name_requests.len() + outbox.validation_requests.len();
         (outbox.notifications.len() + requests > 0).then_some(outbox)
+    }
+}
+
+impl Patch {
+    /// Wasm memory never shrinks, so one patch of a whole model would leave its size behind for good.
+    fn is_full(&self) -> bool {
+        self.agents.changed.len() + self.sessions.changed.len() >= 64
     }
 }
 

@@ -119,9 +119,6 @@ impl Swarm {
             }
         }
         self.judge_forks(&ended.state.sessions);
-        for &session in &ended.state.sessions {
-            self.sessions.get_mut(session).into_iter().for_each(super::Session::trim);
-        }
         self.close(*ended);
     }
 

@@ -15,7 +15,9 @@ pub(super) enum Grade {
     Stated,
 }
 
+/// Packed, since every entry and call holds some.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(4))]
 pub(super) struct Stamp {
     pub time: Millis,
     /// The order of arrival.
@@ -45,9 +47,9 @@ impl Stamp {
         let arrival = self.seq.cmp(&other.seq);
         match (self.at(), other.at()) {
             (Some(_), Some(_)) if self.source != other.source && !self.live && !other.live => {
-                Some(self.time.cmp(&other.time))
+                Some({ self.time }.cmp(&{ other.time }))
             }
-            (Some(_), Some(_)) => Some(self.time.cmp(&other.time).then(arrival)),
+            (Some(_), Some(_)) => Some({ self.time }.cmp(&{ other.time }).then(arrival)),
             _ if self.source == other.source => Some(arrival),
             _ if self.live != other.live => Some(self.live.cmp(&other.live)),
             _ => None,

@@ -14,9 +14,9 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// Applies the next patch, and panics unless the copy then equals a fresh snapshot, which it gives.
+    /// Applies the patches, and panics unless the copy then equals a fresh snapshot, which it gives.
     pub fn check(&mut self, swarm: &mut Swarm) -> Snapshot {
-        if let Some(patch) = swarm.take_patch() {
+        while let Some(patch) = swarm.take_patch() {
             apply(&mut self.sessions, patch.sessions, |row| &row.id);
             apply(&mut self.agents, patch.agents, |row| &row.id);
             apply(&mut self.dispatches, patch.dispatches, |row| &row.id);

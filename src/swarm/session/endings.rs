@@ -30,7 +30,7 @@ impl Session {
         evidence.origin.stamp.keep_latest(&mut state.clock.resumed);
         if agent != MAIN {
             let call = call.map(|call| fingerprint(0, call));
-            state.spans.marks.push(Mark { origin: evidence.origin.clone(), call, kind: MarkKind::Start(cause) });
+            super::push_sparingly(&mut state.spans.marks, Mark { origin: evidence.origin.clone(), call, kind: MarkKind::Start(cause) });
             self.bytes += 2 * size_of::<Mark>();
         }
         true
@@ -76,10 +76,12 @@ impl Session {
         if agent == MAIN {
             stamp.keep_latest(&mut state.clock.turn_end);
             marks.insert(marks.partition_point(|known| known.origin.stamp.key() <= stamp.key()), mark);
-            marks.drain(..marks.len().saturating_sub(RECENT_MARKS));
+            // Only the ends of its latest turn can decide anything, and each may hold a result.
+            let is_past = |mark: &&Mark| state.clock.last_work.is_some_and(|work| work.is_after(mark.origin.stamp));
+            marks.drain(..marks.len().saturating_sub(RECENT_MARKS).max(marks.iter().take_while(is_past).count()));
             return true;
         }
-        marks.push(mark);
+        super::push_sparingly(marks, mark);
         self.bytes += 2 * size_of::<Mark>() + size;
         if let (Some(duration), Some(end), None) = (ending.duration, stamp.firm(), &state.clock.first) {
             let stamp = Stamp { time: end - duration.clamp(0, end.max(0)), ..stamp };

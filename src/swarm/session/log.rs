@@ -148,7 +148,7 @@ impl Session {
         let index = self.entries.free.pop().unwrap_or(self.entries.slab.len() as u32);
         match self.entries.slab.get_mut(index as usize) {
             Some(slot) => *slot = entry,
-            None => self.entries.slab.push(entry),
+            None => super::push_sparingly(&mut self.entries.slab, entry),
         }
         log.order.push(index);
         index

@@ -59,7 +59,6 @@ pub(super) struct Session {
     /// About how much memory it holds, and how much of that the model's account knows of.
     pub bytes: usize,
     pub charged: usize,
-    trimmed_at: usize,
 
     pub agents: Vec<AgentState>,
     /// Subagents by the fingerprint of each id that they go by.
@@ -130,7 +129,7 @@ impl Session {
         let scope = if global || self.unplaced { "" } else { &self.agents[MAIN].id };
         let agent = AgentState::new(format!("{scope}/{}", escape(key)), key);
         self.bytes += 2 * size_of::<AgentState>() + 400 + 3 * key.len();
-        self.agents.push(AgentState { global, ..agent });
+        push_sparingly(&mut self.agents, AgentState { global, ..agent });
         self.alias(key, self.agents.len() - 1);
         self.agents.len() - 1
     }
@@ -172,17 +171,6 @@ impl Session {
         self.stir_workflows();
     }
 
-    /// Gives back the spare room in its tables, at the end of a source. Waiting for growth keeps the cost linear.
-    pub fn trim(&mut self) {
-        if self.bytes > self.trimmed_at + self.trimmed_at / 4 {
-            self.trimmed_at = self.bytes;
-            self.entries.slab.shrink_to_fit();
-            self.calls.list.shrink_to_fit();
-            self.replies.list.shrink_to_fit();
-            self.agents.shrink_to_fit();
-        }
-    }
-
     pub fn stir_workflows(&mut self) {
         (0..self.workflows.len()).for_each(|workflow| self.stir(Subject::Workflow(workflow)));
     }
@@ -212,6 +200,14 @@ impl Session {
             self.stir(subject);
         }
     }
+}
+
+/// Pushes onto one of the lists that hold most of a model, which grow by a quarter rather than doubling.
+fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 4 + 1);
+    }
+    list.push(item);
 }
 
 /// Keeps the separators of the model's ids out of a producer's id.

@@ -290,8 +290,10 @@ impl Session {
         snapshot.dispatches.extend(shown.map(|workflow| self.workflow_row(workflow)));
     }
 
-    pub fn add_changes(&mut self, patch: &mut Patch, forked_from: Option<&str>, cx: &Context) {
-        for subject in std::mem::take(&mut self.unsent) {
+    /// Says whether the patch had room for them all.
+    pub fn add_changes(&mut self, patch: &mut Patch, forked_from: Option<&str>, cx: &Context) -> bool {
+        while !patch.is_full() {
+            let Some(subject) = self.unsent.pop() else { break };
             match subject {
                 Subject::Agent(agent) => {
                     let ((row, solo), state) = (self.rows_of(agent, cx), &mut self.agents[agent]);
@@ -309,6 +311,7 @@ impl Session {
         }
         let row = self.exists().then(|| self.session_row(forked_from, cx));
         send(&mut patch.sessions, row, &mut self.sent, || self.id.clone());
+        self.unsent.is_empty()
     }
 
     /// Notes that every row of this session goes.

@@ -23,7 +23,7 @@ pub(super) struct Reply {
 
 #[derive(Default)]
 pub(super) struct Replies {
-    pub list: Vec<(u64, Reply)>,
+    list: Vec<(u64, Reply)>,
     index: Table,
 }
 
@@ -51,7 +51,7 @@ impl Session {
         match self.replies.list.get_mut(index) {
             Some(slot) => slot.1 = reply,
             None => {
-                self.replies.list.push((key, reply));
+                super::push_sparingly(&mut self.replies.list, (key, reply));
                 self.bytes += 120;
             }
         }
