@@ -1,6 +1,6 @@
 //! 64-bit fingerprints, which stand in for ids and records in the model's tables.
 
-use xxhash_rust::xxh64::{Xxh64, xxh64};
+use xxhash_rust::xxh64::xxh64;
 
 /// A table from fingerprints to indexes.
 pub(crate) type Table = rustc_hash::FxHashMap<u64, u32>;
@@ -22,7 +22,33 @@ pub(crate) fn mix(seed: u64, number: u64) -> u64 {
 
 /// The fingerprint of a row, by which a change to it is noticed without keeping a copy.
 pub(crate) fn digest(value: &impl std::hash::Hash) -> u64 {
-    let mut hasher = Xxh64::new(0);
+    let mut hasher = Digest(0);
     value.hash(&mut hasher);
-    hasher.digest()
+    hasher.0
+}
+
+struct Digest(u64);
+
+impl std::hash::Hasher for Digest {
+    #[inline(never)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = fingerprint(self.0, bytes);
+    }
+
+    fn write_u8(&mut self, number: u8) {
+        self.write_u64(number.into());
+    }
+
+    fn write_usize(&mut self, number: usize) {
+        self.write_u64(number as u64);
+    }
+
+    #[inline(never)]
+    fn write_u64(&mut self, number: u64) {
+        self.0 = mix(self.0, number);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }

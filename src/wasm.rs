@@ -9,9 +9,36 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 fn json(value: &impl Serialize) -> String {
-    let mut out = Vec::with_capacity(256);
+    String::from_utf8(json_bytes(value)).unwrap_or_default()
+}
+
+fn json_bytes(value: &impl Serialize) -> Vec<u8> {
+    let mut out = Output::default();
     let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, NanoDollars));
-    written.ok().and_then(|()| String::from_utf8(out).ok()).unwrap_or_default()
+    written.map(|()| out.0).unwrap_or_default()
+}
+
+/// Most writes are one byte of punctuation, for which a bulk copy costs many times a store.
+#[derive(Default)]
+struct Output(Vec<u8>);
+
+impl std::io::Write for Output {
+    #[inline(never)]
+    fn write_all(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
@@ -94,8 +121,9 @@ impl Core {
         self.0.next_deadline().map(|deadline| deadline as f64)
     }
 
-    pub fn take_patch(&mut self) -> Option<String> {
-        self.0.take_patch().map(|patch| json(&patch))
+    /// As bytes, since the glue decodes strings strictly, which in Node is several times slower.
+    pub fn take_patch(&mut self) -> Option<Vec<u8>> {
+        self.0.take_patch().map(|patch| json_bytes(&patch))
     }
 
     pub fn set_listening(&mut self, listening: bool) {

@@ -6,6 +6,7 @@ import { SwarmError, messageOf } from "./errors.js";
 import type { Notification, Outbox, Patch, Snapshot } from "./rows.js";
 import { Store, deepFreeze } from "./store.js";
 
+const decoder = new TextDecoder();
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const LIMITS = ["historyLimit", "maxResultBytes", "maxRecordBytes", "maxMemoryBytes"] as const;
 const DURATIONS = ["settleMs", "errorHoldMs", "quietMs", "stallMs", "abandonMs", "flushMs", "nameGraceMs"] as const;
@@ -92,7 +93,7 @@ export class Runtime {
     if (this.#isStale && this.#core) {
       this.#isStale = false;
       const patches: Patch[] = [];
-      for (let patch; (patch = parse<Patch>(this.#core.take_patch())); ) patches.push(patch);
+      for (let bytes; (bytes = this.#core.take_patch()); ) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
       if (patches.length > 0) this.store.apply(patches);
     }
     return this.store.snapshot;

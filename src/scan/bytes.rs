@@ -66,7 +66,7 @@ pub(super) fn before_backslash(word: &[u8; 8]) -> usize {
 }
 
 #[inline(never)]
-pub(super) fn is_ascii(bytes: &[u8]) -> bool {
+fn is_ascii(bytes: &[u8]) -> bool {
     let (mut at, mut all) = (0, 0);
     while let Some(word) = block(bytes, at) {
         (all, at) = (all | u64::from_ne_bytes(*word), at + 8);

@@ -1,6 +1,8 @@
 //! Numbers and times as producers write them.
 
+use super::bytes::block;
 use crate::view::Millis;
+use std::cell::Cell;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
@@ -59,11 +61,32 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
     if text.get(4) != Some(&b'-') {
         return epoch_millis(number(text)?);
     }
-    let text = super::bytes::plain_ascii(text)?;
+    let millis = match block::<24>(text, 0) {
+        Some(&[ref minute @ .., b':', s1 @ b'0'..=b'5', s2, b'.', m1, m2, m3, b'Z']) if text.len() == 24 => {
+            let digit = |digit: u8, worth: Millis| digit.is_ascii_digit().then(|| Millis::from(digit - b'0') * worth);
+            minute_start(minute)? + digit(s1, 10_000)? + digit(s2, 1_000)? + digit(m1, 100)? + digit(m2, 10)? + digit(m3, 1)?
+        }
+        _ => date_time(text)?,
+    };
+    (0..MAX_TIME).contains(&millis).then_some(millis)
+}
+
+/// Records come many to a minute, so the last one that was parsed is remembered.
+fn minute_start(minute: &[u8; 16]) -> Option<Millis> {
+    thread_local!(static LAST: Cell<(u128, Option<Millis>)> = const { Cell::new((0, None)) });
+    let key = u128::from_ne_bytes(*minute);
+    if LAST.get().0 != key {
+        LAST.set((key, date_time(&[&minute[..], b":00Z"].concat())));
+    }
+    LAST.get().1
+}
+
+#[inline(never)]
+fn date_time(text: &[u8]) -> Option<Millis> {
+    let text = std::str::from_utf8(text).ok()?;
     let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
     let time = parse(text).or_else(|| parse(&with_full_zone(text)))?;
-    let millis = time.unix_timestamp() * 1_000 + Millis::from(time.millisecond());
-    (0..MAX_TIME).contains(&millis).then_some(millis)
+    Some(time.unix_timestamp() * 1_000 + Millis::from(time.millisecond()))
 }
 
 /// Rewrites the endings that databases and `date` give: no zone, ` UTC`, `+0100` or `+01`.

@@ -1,6 +1,6 @@
 //! Decodes as much of a JSON string as is wanted, repairing what is not Unicode.
 
-use super::bytes::{before_backslash, block, block_mut, into_string, is_ascii};
+use super::bytes::{before_backslash, block, block_mut, into_string};
 
 const PREVIEW_CHARS: usize = 200;
 
@@ -20,16 +20,16 @@ impl Clip {
 
     /// The first `PREVIEW_CHARS` characters of a text that `take` can clip to any number of bytes.
     pub fn preview(take: &dyn Fn(usize) -> Self) -> Self {
-        let mut clip = take(PREVIEW_CHARS);
-        if clip.cut && !(clip.text.len() == PREVIEW_CHARS && is_ascii(clip.text.as_bytes())) {
+        // Room for a few wide characters spares most texts a second pass.
+        let mut clip = take(PREVIEW_CHARS + 24);
+        let mut end = after_characters(clip.text.as_bytes(), PREVIEW_CHARS);
+        if end.is_none() && clip.cut {
             clip = take(4 * PREVIEW_CHARS);
-            let (bytes, mut end, mut characters) = (clip.text.as_bytes(), 0, 0);
-            while end < bytes.len() && (characters < PREVIEW_CHARS || bytes[end] & 0xC0 == 0x80) {
-                characters += usize::from(bytes[end] & 0xC0 != 0x80);
-                end += 1;
-            }
-            clip.cut |= end < bytes.len();
+            end = after_characters(clip.text.as_bytes(), PREVIEW_CHARS);
+        }
+        if let Some(end) = end.filter(|&end| end < clip.text.len()) {
             clip.text.truncate(end);
+            clip.cut = true;
         }
         clip
     }
@@ -38,6 +38,20 @@ impl Clip {
     pub fn preview_of(text: &str) -> Self {
         Self::preview(&|max_bytes| Self::of(text, max_bytes))
     }
+}
+
+/// Where the first `count` characters of some UTF-8 end, if it has that many.
+fn after_characters(text: &[u8], mut count: usize) -> Option<usize> {
+    let mut at = 0;
+    while let (8.., Some(word)) = (count, block(text, at)) {
+        let word = u64::from_ne_bytes(*word);
+        let continuations = (word & !(word << 1) & 0x8080_8080_8080_8080).count_ones() as usize;
+        (at, count) = (at + 8, count + continuations - 8);
+    }
+    while at < text.len() && (count > 0 || text[at] & 0xC0 == 0x80) {
+        (count, at) = (count - usize::from(text[at] & 0xC0 != 0x80), at + 1);
+    }
+    (count == 0).then_some(at)
 }
 
 /// Clips bytes that should be UTF-8. Also says whether any that were kept had to be repaired.
