@@ -93,7 +93,7 @@ export class Runtime {
     if (this.#isStale && this.#core) {
       this.#isStale = false;
       const patches: Patch[] = [];
-      for (let bytes; (bytes = this.#core.take_patch()); ) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
+      for (let bytes; (bytes = this.#core.take_patch());) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
       if (patches.length > 0) this.store.apply(patches);
     }
     return this.store.snapshot;

@@ -34,7 +34,14 @@ export const buildWasm = ({ dev }) =>
   unlessCurrent(
     {
       stamp: path.join(GENERATED, ".stamp"),
-      inputs: ["src", "Cargo.toml", "Cargo.lock", ".cargo", "scripts/lib/build-wasm.mjs", "scripts/lib/shrink-wasm.mjs"],
+      inputs: [
+        "src",
+        "Cargo.toml",
+        "Cargo.lock",
+        ".cargo",
+        "scripts/lib/build-wasm.mjs",
+        "scripts/lib/shrink-wasm.mjs",
+      ],
       outputs: [GLUE, WASM, BASE64],
       settings: { dev },
     },

@@ -17,7 +17,11 @@ function eraseLocations(data, address) {
   for (let at = -address & 3; at + 16 <= data.length; at += 4) {
     const start = data.readUInt32LE(at) - address;
     const end = start + data.readUInt32LE(at + 4);
-    const isFileName = start >= 0 && end < data.length && end - start < 300 && /^[ -~]+\.rs\0$/.test(data.toString("latin1", start, end + 1));
+    const isFileName =
+      start >= 0 &&
+      end < data.length &&
+      end - start < 300 &&
+      /^[ -~]+\.rs\0$/.test(data.toString("latin1", start, end + 1));
     if (isFileName) found.push([at, at + 16], [start, end]);
   }
   for (const [start, end] of found) data.fill(0, start, end);
@@ -29,8 +33,16 @@ function eraseLocations(data, address) {
  */
 export async function shrinkWasm(file) {
   const { default: binaryen } = await import("binaryen");
-  const { SIMD128, BulkMemory, BulkMemoryOpt, SignExt, NontrappingFPToInt, ReferenceTypes, Multivalue, MutableGlobals } =
-    binaryen.Features;
+  const {
+    SIMD128,
+    BulkMemory,
+    BulkMemoryOpt,
+    SignExt,
+    NontrappingFPToInt,
+    ReferenceTypes,
+    Multivalue,
+    MutableGlobals,
+  } = binaryen.Features;
   // Only what rustc itself emits, so that optimising does not raise the oldest browser that works.
   const features = SIMD128 | BulkMemory | BulkMemoryOpt | SignExt | NontrappingFPToInt | ReferenceTypes | Multivalue;
   const bytes = fs.readFileSync(file);

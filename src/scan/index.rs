@@ -1,7 +1,7 @@
 //! One pass over a JSON value, which checks its structure and notes where each value in it lies.
 
 use super::bytes::span;
-use super::strings::string_end;
+use super::strings::{Window, string_end};
 
 const MAX_DEPTH: u32 = 256;
 /// Bounds the index at 56 MB, whatever the record holds.
@@ -46,7 +46,7 @@ pub(super) struct Indexed {
 /// Indexes the value at the start of `bytes` into `nodes`. With `sse`, its later lines may begin with `data:`.
 pub(super) fn index(bytes: &[u8], nodes: &mut Vec<Node>, sse: bool) -> Result<Indexed, Fault> {
     let bytes = &bytes[..bytes.len().min(i32::MAX as usize)];
-    let mut indexer = Indexer { nodes, len: ROOT as usize, newlines: 0, sse };
+    let mut indexer = Indexer { nodes, len: ROOT as usize, newlines: 0, sse, window: Window::default() };
     let len = indexer.value(bytes, 0, (0, 0), 0)?;
     Ok(Indexed { len, nodes: indexer.len, newlines: indexer.newlines })
 }
@@ -57,6 +57,7 @@ struct Indexer<'a> {
     len: usize,
     newlines: u64,
     sse: bool,
+    window: Window,
 }
 
 impl Indexer<'_> {
@@ -102,7 +103,7 @@ impl Indexer<'_> {
         }
         self.len += 1;
         let end = match first {
-            b'"' => string_end(bytes, start + 1)? + 1,
+            b'"' => string_end(bytes, start + 1, &mut self.window)? + 1,
             b'{' | b'[' => 0,
             _ => scalar_end(bytes, start)?,
         };
@@ -134,7 +135,7 @@ impl Indexer<'_> {
                 if byte != b'"' {
                     return Err(Fault::Malformed);
                 }
-                key = (at + 1, string_end(bytes, at + 1)?);
+                key = (at + 1, string_end(bytes, at + 1, &mut self.window)?);
                 (byte, at) = self.token(bytes, key.1 + 1)?;
                 if byte != b':' {
                     return Err(Fault::Malformed);

@@ -64,7 +64,12 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
     let millis = match block::<24>(text, 0) {
         Some(&[ref minute @ .., b':', s1 @ b'0'..=b'5', s2, b'.', m1, m2, m3, b'Z']) if text.len() == 24 => {
             let digit = |digit: u8, worth: Millis| digit.is_ascii_digit().then(|| Millis::from(digit - b'0') * worth);
-            minute_start(minute)? + digit(s1, 10_000)? + digit(s2, 1_000)? + digit(m1, 100)? + digit(m2, 10)? + digit(m3, 1)?
+            minute_start(minute)?
+                + digit(s1, 10_000)?
+                + digit(s2, 1_000)?
+                + digit(m1, 100)?
+                + digit(m2, 10)?
+                + digit(m3, 1)?
         }
         _ => date_time(text)?,
     };

@@ -6,9 +6,9 @@ use super::index::Fault;
 ///
 /// The contents are not validated, but a raw newline is a fault: it is how a record that was cut off shows.
 #[inline(always)]
-pub(super) fn string_end(bytes: &[u8], mut from: usize) -> Result<usize, Fault> {
+pub(super) fn string_end(bytes: &[u8], mut from: usize, window: &mut Window) -> Result<usize, Fault> {
     loop {
-        let Some(at) = next_stop(bytes, from) else { return Err(Fault::Incomplete) };
+        let Some(at) = window.next_stop(bytes, from) else { return Err(Fault::Incomplete) };
         if bytes[at] == b'\n' {
             return Err(Fault::Malformed);
         }
@@ -24,10 +24,20 @@ fn is_escaped(before: &[u8]) -> bool {
     before.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 
-#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
-use scalar_stop as next_stop;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-use simd::next_stop;
+pub(super) use simd::Window;
+
+/// The scalar twin of the SIMD window, which has nothing to remember.
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+#[derive(Default)]
+pub(super) struct Window {}
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+impl Window {
+    fn next_stop(&mut self, bytes: &[u8], from: usize) -> Option<usize> {
+        scalar_stop(bytes, from)
+    }
+}
 
 /// The next quote or newline.
 #[inline(never)]
@@ -54,17 +64,34 @@ mod simd {
         u8x16_eq(lanes, u8x16_splat(byte))
     }
 
-    /// The next quote or newline, though it may pass over quotes that are escaped.
     #[inline(always)]
-    pub(super) fn next_stop(bytes: &[u8], from: usize) -> Option<usize> {
-        // Keys and short values end within the first block.
-        let Some(block) = block::<16>(bytes, from) else {
-            return super::scalar_stop(bytes, from);
-        };
-        let lanes = load::<16, 0>(block);
-        match u8x16_bitmask(v128_or(lanes_equal(lanes, b'"'), lanes_equal(lanes, b'\n'))) {
-            0 => far_stop(bytes, from + 16),
-            mask => Some(from + mask.trailing_zeros() as usize),
+    fn stop_bits<const AT: usize>(block: &[u8; 64]) -> u64 {
+        let lanes = load::<64, AT>(block);
+        u64::from(u8x16_bitmask(v128_or(lanes_equal(lanes, b'"'), lanes_equal(lanes, b'\n')))) << AT
+    }
+
+    /// The quotes and newlines among the 64 bytes before `end`, as bits. Several keys and short values share one.
+    #[derive(Default)]
+    pub struct Window {
+        end: usize,
+        stops: u64,
+    }
+
+    impl Window {
+        /// The next quote or newline, though it may pass over quotes that are escaped. `from` must never go back.
+        #[inline(always)]
+        pub(super) fn next_stop(&mut self, bytes: &[u8], mut from: usize) -> Option<usize> {
+            if from < self.end {
+                match self.stops >> (from + 64 - self.end) {
+                    0 => from = self.end,
+                    ahead => return Some(from + ahead.trailing_zeros() as usize),
+                }
+            }
+            let Some(block) = block::<64>(bytes, from) else { return super::scalar_stop(bytes, from) };
+            self.stops =
+                stop_bits::<0>(block) | stop_bits::<16>(block) | stop_bits::<32>(block) | stop_bits::<48>(block);
+            self.end = from + 64;
+            if self.stops == 0 { far_stop(bytes, self.end) } else { Some(from + self.stops.trailing_zeros() as usize) }
         }
     }
 
@@ -75,7 +102,7 @@ mod simd {
         v128_or(v128_andnot(lanes_equal(lanes, b'"'), escaped), lanes_equal(lanes, b'\n'))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn far_stop(bytes: &[u8], mut at: usize) -> Option<usize> {
         while let Some(block) = block::<34>(bytes, at - 2) {
             let low = stops(load::<34, 2>(block), load::<34, 1>(block), load::<34, 0>(block));

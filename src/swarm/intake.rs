@@ -166,7 +166,9 @@ impl Sink for RecordSink<'_, '_> {
     fn event(&mut self, header: &Header, who: Who, fact: Fact) {
         let (evidence, key) = (self.evidence(header), self.session(header, who, &fact));
         let Intake { swarm, source, feed } = self.intake;
-        swarm.tie(key, feed.owner.or(self.owner.as_deref()));
+        if let Some(owner) = feed.owner.or(self.owner.as_deref()) {
+            swarm.tie(key, Some(owner));
+        }
         self.events += 1;
 
         // Undated history has only its order to go by, so a second delivery must not come after the first.

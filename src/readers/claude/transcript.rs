@@ -91,7 +91,8 @@ impl Reader for Transcript {
             return ours;
         };
         // A hook's progress comes with the call or the stop that set it off, and tells nothing more.
-        if self.ids.model_calls || agent.is("model-calls") || (data.is_object() && data.get("type").is("hook_progress")) {
+        if self.ids.model_calls || agent.is("model-calls") || (data.is_object() && data.get("type").is("hook_progress"))
+        {
             return true;
         }
 

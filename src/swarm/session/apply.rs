@@ -262,7 +262,8 @@ fn stored(key: u64, kind: EntryKind, text: &Text, evidence: &Evidence) -> Stored
         key,
         origin,
         kind,
-        preview: preview.into(),
+        // A copy of the exact size, where shrinking would leave a sliver behind each.
+        preview: preview.as_str().into(),
         truncated,
         part,
         call: NONE,

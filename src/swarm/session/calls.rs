@@ -103,7 +103,10 @@ impl Session {
         let Report { key, id, name, status, implied, entry } = report;
         let index = *self.calls.index.entry(key).or_insert_with(|| {
             let status = ToolStatus::Running;
-            super::push_sparingly(&mut self.calls.list, Call { key, id: id.map(Into::into), name: None, status, start: None, end: None });
+            super::push_sparingly(
+                &mut self.calls.list,
+                Call { key, id: id.map(Into::into), name: None, status, start: None, end: None },
+            );
             self.bytes += 3 * size_of::<Call>() / 2 + 48 + id.map_or(0, str::len);
             self.calls.list.len() as u32 - 1
         });

@@ -30,7 +30,10 @@ impl Session {
         evidence.origin.stamp.keep_latest(&mut state.clock.resumed);
         if agent != MAIN {
             let call = call.map(|call| fingerprint(0, call));
-            super::push_sparingly(&mut state.spans.marks, Mark { origin: evidence.origin.clone(), call, kind: MarkKind::Start(cause) });
+            super::push_sparingly(
+                &mut state.spans.marks,
+                Mark { origin: evidence.origin.clone(), call, kind: MarkKind::Start(cause) },
+            );
             self.bytes += 2 * size_of::<Mark>();
         }
         true
@@ -111,7 +114,8 @@ impl Session {
         clip.text.shrink_to_fit();
         let result =
             AgentResult { structured: text.is_structured() && !clip.cut, truncated: clip.cut, text: clip.text };
-        let recent = self.agents[agent].spans.marks.iter().rev().take(RECENT_MARKS);
+        let spans = &self.agents[agent].spans;
+        let recent = spans.marks.iter().rev().take(RECENT_MARKS).chain(&spans.maybe_last);
         if let Some(same) = recent.filter_map(|mark| mark.end()?.result.as_ref()).find(|known| ***known == result) {
             return Some(same.clone());
         }

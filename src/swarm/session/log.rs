@@ -150,7 +150,7 @@ impl Session {
             Some(slot) => *slot = entry,
             None => super::push_sparingly(&mut self.entries.slab, entry),
         }
-        log.order.push(index);
+        super::push_sparingly(&mut log.order, index);
         index
     }
 
