@@ -1,6 +1,6 @@
 // Checks what callers pass, so that a mistake gets an error that names it.
 import { format_names } from "../generated/swarmlens.js";
-import type { IngestOptions, PageOptions, Price, SwarmOptions } from "./api.js";
+import type { IngestOptions, LoadOptions, PageOptions, Price, SwarmOptions } from "./api.js";
 import { type ErrorCode, SwarmError } from "./errors.js";
 
 interface Kind {
@@ -91,6 +91,13 @@ export function checkIngestOptions(options: IngestOptions): void {
     const remedy = `Leave it out to have it detected, or use one of: ${formats.join(", ")}.`;
     throw new SwarmError("unknown-format", `There is no format ${JSON.stringify(options.format)}. ${remedy}`);
   }
+}
+
+const signal: Kind = { wanted: "an AbortSignal", test: (value) => isObject(value) && "throwIfAborted" in value };
+
+export function checkLoadOptions(options: LoadOptions): void {
+  checkOptions(options, { signal, onProgress: callback });
+  checkIngestOptions(options);
 }
 
 const PAGE_OPTIONS = { limit: positive, cursor, reverse: flag };

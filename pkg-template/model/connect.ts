@@ -1,5 +1,6 @@
 // Follows a feed of raw records or watcher chunks.
 import type { Connection, ConnectionState, Feed, SourceOptions } from "./api.js";
+import { checkIngestOptions } from "./checks.js";
 import { followerOf } from "./connect-feeds.js";
 import { Receiver } from "./connect-receiver.js";
 import { messageOf } from "./errors.js";
@@ -8,6 +9,7 @@ import { freshName } from "./load-names.js";
 
 /** The connection owns its feed, and closes it when it ends. */
 export function connect(intake: Intake, feed: Feed, options: SourceOptions = {}): Connection {
+  checkIngestOptions(options);
   const follow = followerOf(feed);
   const source = options.source ?? freshName(intake, "connection");
   const receiver = new Receiver(intake, { ...options, source });

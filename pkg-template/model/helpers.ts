@@ -42,6 +42,14 @@ export interface ParentContext<HistoryItem = Json> {
   history?: readonly HistoryItem[];
 }
 
+function copyOf<T>(item: T): T {
+  try {
+    return structuredClone(item);
+  } catch (cause) {
+    throw new SwarmError("invalid-argument", `A history item must be plain data: ${messageOf(cause)}`, { cause });
+  }
+}
+
 /** A frozen copy of what a child may see: the facts that hold any keyword, and the last three history items. */
 export function filterContext<HistoryItem = Json>(
   parent: ParentContext<HistoryItem>,
@@ -54,7 +62,7 @@ export function filterContext<HistoryItem = Json>(
   const { summary = "", facts = [], history = [] } = parent;
   const json = filter_context(summary, [...facts], history.length, request.task, [...(request.keywords ?? [])]);
   const filtered = JSON.parse(json) as FilteredContext<number>;
-  const recentHistory = structuredClone(filtered.recentHistory.map((position) => history[position] as HistoryItem));
+  const recentHistory = filtered.recentHistory.map((position) => copyOf(history[position] as HistoryItem));
   return deepFreeze({ ...filtered, recentHistory });
 }
 
@@ -65,13 +73,23 @@ export interface ResultRules {
   decomposedPhases?: readonly string[];
 }
 
+/** The first levels of a value, as JSON data. What lies below them may be large or circular, and is not judged. */
+function outlineOf(value: unknown, levels: number): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (levels === 0) return {};
+  if (Array.isArray(value)) return value.map((item) => outlineOf(item, levels - 1));
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([key, member]) => [key, outlineOf(member, levels - 1)]));
+}
+
 /** Accepts a result that has `success: true` and each required phase among the keys of `phaseResults`. Never throws. */
 export function validateResult(result: unknown, rules: ResultRules = {}): Verdict {
   try {
     requireEngine("validateResult");
     checkOptions(rules, { requiredPhases: KINDS.words, decomposedPhases: KINDS.words });
     const [required, decomposed] = [rules.requiredPhases?.slice(), rules.decomposedPhases?.slice()];
-    const error = validate_result(JSON.stringify(result) ?? "null", required, decomposed);
+    const error = validate_result(JSON.stringify(outlineOf(result, 2)) ?? "null", required, decomposed);
     return error === undefined ? { ok: true } : { ok: false, error };
   } catch (error) {
     return { ok: false, error: messageOf(error) };

@@ -1,3 +1,4 @@
+import { KINDS, check } from "./checks.js";
 import type { Notification } from "./rows.js";
 
 /** What a plugin is told of a subagent. The model also reads these as input. */
@@ -15,6 +16,7 @@ export type HookContext =
 
 /** The context for a spawn or a completion. Null for any other notification. */
 export function hookContext(notification: Notification): HookContext | null {
+  check(notification, KINDS.object, "The notification");
   if (notification.type !== "subagent:spawned" && notification.type !== "subagent:completed") return null;
   const { agent } = notification;
   const who = { parent_session_id: agent.sessionId, subagent_name: agent.name };

@@ -1,5 +1,6 @@
 // Reads history from files, folders, responses and streams.
 import type { LoadOptions, LoadProgress, Loadable } from "./api.js";
+import { checkLoadOptions } from "./checks.js";
 import { bytesOf } from "./chunk.js";
 import { SwarmError, messageOf } from "./errors.js";
 import type { Intake, IntakeOptions } from "./intake.js";
@@ -108,6 +109,7 @@ export async function load(
   input: Loadable | Iterable<Loadable>,
   options: LoadOptions = {},
 ): Promise<void> {
+  checkLoadOptions(options);
   const inputs = inputsOf(input);
   const { signal } = options;
   signal?.throwIfAborted();

@@ -1,3 +1,4 @@
+import { KINDS, check } from "./checks.js";
 import type { Agent, Dispatch, Snapshot } from "./rows.js";
 
 /** An agent with what it started, or a workflow with its members. */
@@ -8,7 +9,11 @@ export type TreeNode =
 const startOf = (node: TreeNode): number => (node.type === "agent" ? node.agent : node.dispatch).startedAt ?? Infinity;
 
 /** Nests a snapshot's agents and workflows, in order of their start. The roots are those that have no parent. */
-export function buildTree({ agents, dispatches }: Pick<Snapshot, "agents" | "dispatches">): TreeNode[] {
+export function buildTree(snapshot: Pick<Snapshot, "agents" | "dispatches">): TreeNode[] {
+  check(snapshot, KINDS.object, "The snapshot");
+  const { agents, dispatches } = snapshot;
+  check(agents, KINDS.list, "The snapshot's agents");
+  check(dispatches, KINDS.list, "The snapshot's dispatches");
   const agentNodes = new Map<string | null, TreeNode>();
   const workflowNodes = new Map<string | null, TreeNode>();
   for (const agent of agents) agentNodes.set(agent.id, { type: "agent", agent, children: [] });

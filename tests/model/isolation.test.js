@@ -57,10 +57,19 @@ test("validateResult rejects what is unsuccessful or lacks phases", () => {
   );
 });
 
+test("validateResult judges the names of the phases, whatever they hold", () => {
+  const cycle = {};
+  cycle.self = cycle;
+  const phases = { discover: cycle, define: 1n, design: null, deliver: [cycle] };
+  for (const phaseResults of [phases, new Map(Object.entries(phases))]) {
+    assert.deepEqual(validateResult({ success: true, phaseResults, tokens: 1n, cycle }), { ok: true });
+  }
+});
+
 test("validateResult never throws", () => {
   const cycle = { success: true };
   cycle.self = cycle;
-  const hostile = { toJSON: () => assert.fail("Threw") };
+  const hostile = new Proxy({}, { ownKeys: () => assert.fail("Threw") });
   for (const result of [undefined, null, 1n, "text", [], Symbol("s"), cycle, hostile, { success: "true" }]) {
     assertHas(validateResult(result), { ok: false });
   }

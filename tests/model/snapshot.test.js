@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { createSwarm } from "swarmlens";
+import { buildTree, createSwarm, filterContext, hookContext } from "swarmlens";
 import { HOUR, T0, drained, openModel } from "../support/model.js";
 import { begin, finish, say, usage } from "./records.js";
 
@@ -177,6 +177,7 @@ test("misuse throws an error with a code, and leaves the model whole", async (t)
         (options) => () => swarm.ingest("", options),
       ),
       ...[{ limit: 0 }, { cursor: "later" }].map((options) => () => swarm.history("a", options)),
+      () => swarm.connect(() => {}, null),
     ],
     "invalid-argument": [
       ...[undefined, null, 7, new Blob([]), cycle, [Buffer.from("{}")]].map((input) => () => swarm.ingest(input)),
@@ -185,11 +186,18 @@ test("misuse throws an error with a code, and leaves the model whole", async (t)
       () => swarm.setParentState("s", "busy"),
       () => swarm.rename("a", null),
       () => swarm.contextFor("a", {}),
+      ...[undefined, swarm].map((snapshot) => () => buildTree(snapshot)),
+      () => hookContext(null),
+      () => filterContext({ history: [() => {}] }, { task: "Dig" }),
     ],
   };
   for (const [code, misuses] of Object.entries(MISUSES)) {
     for (const misuse of misuses) assert.throws(misuse, { name: "SwarmError", code }, String(misuse));
   }
+  for (const options of [null, { owner: 5 }, { source: {} }, { signal: {} }, { onProgress: true }]) {
+    await assert.rejects(swarm.load(new Blob([]), options), { name: "SwarmError", code: "invalid-option" });
+  }
+  await assert.rejects(swarm.load(new Blob([]), { format: "claude" }), { code: "unknown-format" });
   await assert.rejects(swarm.read({}), { code: "invalid-argument" });
   swarm.ingest(begin("a"));
   assert.equal(agent("a").status, "running");
