@@ -1,9 +1,15 @@
 // Files as people and their shells save them read the same as clean ones.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { tempFolder } from "../live/support/files.js";
 import { HOUR, T0, iso, jsonl, openModel } from "../support/model.js";
+import { writeSources } from "../support/transcript.js";
 import { contents } from "./records.js";
 import { RESULT, RUN } from "./run.js";
+
+const COMMAND = fileURLToPath(new URL("../../pkg/cli/main.js", import.meta.url));
 
 const each = (write) => (records) => records.map(write).join("");
 const utf16 = (text) => Buffer.from(text.replaceAll("\n", "\r\n"), "utf16le");
@@ -85,3 +91,17 @@ for (const form of Object.keys(FORMS)) {
     assert.equal(await swarm.readText(entry), RESULT);
   });
 }
+
+test("the report of a folder is the same in every form", (t) => {
+  const report = (write) => {
+    const cwd = tempFolder(t);
+    writeSources(
+      cwd,
+      RUN.map(({ source, records }) => ({ source, bytes: Buffer.from(write(records)) })),
+    );
+    return execFileSync(process.execPath, [COMMAND, "report", ".", "--now", iso(T0 + HOUR)], { cwd, encoding: "utf8" });
+  };
+  const clean = report(jsonl);
+  assert.match(clean, /4 subagents/);
+  for (const [form, write] of Object.entries(FORMS)) assert.equal(report(write), clean, form);
+});
