@@ -104,7 +104,7 @@ async function latencies(folder) {
 
   /** @type {Record<string, number>} */
   const written = {};
-  // The system's watches are set up after the replay, and a new file has to wait for them once.
+  // The system's watches are set up after the replay, so this one is found by polling.
   written["new-first running"] = Date.now();
   startAgent(folder, "new-first", "The first task");
   await page.waitForFunction((times) => times["new-first running"], shown);

@@ -1,15 +1,17 @@
 // One watched path, and what is known of the files below it. Every watch of that path shares it.
 import { type Stats, lstatSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
-import { type FSWatcher, watch as watchEvents } from "chokidar";
-import { isEventFile, isPassedFolder } from "../model/load-names.js";
+import { isEventFile } from "../model/load-names.js";
 import { isMissing, reasonOf } from "./errors.js";
+import { watchEvents } from "./events.js";
+import { Folders } from "./folders.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { isWithin } from "./names.js";
-import { walk } from "./walk.js";
+import { type Visitor, walk } from "./walk.js";
 
-// Events only say where to look; the file system says what changed. Some changes raise no event: on network drives,
-// past the system's limit on watches, and on macOS while the writer holds the file open. Polling finds those.
+// Events only say where to look; the file system says what changed. Some changes raise no event: while the watches
+// are set up, on network drives, past the system's limit on watches, and on macOS while the writer holds the file open.
+// Polling finds those.
 const POLL_MS = 200;
 const POLLED_FILES = 64;
 const POLLED_AGE_MS = 30 * 60_000;
@@ -29,6 +31,12 @@ export interface WatchedFile extends Layout {
 /** Gets each path whose entry in `files` or `problems` came, changed or went. */
 export type RootListener = (file: string) => void;
 
+interface Events {
+  ready: boolean;
+  problem: string | null;
+  close: () => Promise<void>;
+}
+
 const shared = new Map<string, Root>();
 
 export class Root {
@@ -40,12 +48,19 @@ export class Root {
   readonly #listeners = new Set<RootListener>();
   /** The files that changed last, oldest first. */
   readonly #polled = new Set<string>();
+  readonly #visitor: Visitor = {
+    file: (file) => this.#look(file),
+    link: (link) => this.#judgeLink(link),
+    unreadable: (folder, error) => {
+      if (!isMissing(error)) this.#complain(folder, `Cannot read ${folder}: ${reasonOf(error)}`);
+    },
+  };
+  readonly #folders = new Folders(this.#visitor, (folder) => this.realPathOf(folder));
   readonly #timers = [setInterval(() => this.#poll(), POLL_MS), setInterval(() => void this.scan(), RESCAN_MS)];
   /** Where the path leads. Null while there is nothing there. */
   #target: { real: string; isFolder: boolean; identity: string } | null = null;
-  #events: FSWatcher | null = null;
+  #events: Events | null = null;
   #wantsEvents = false;
-  #eventsProblem: string | null = null;
   #closingEvents: Promise<unknown> = Promise.resolve();
   #lastScan: Promise<void> = Promise.resolve();
   #lastScanAt = -Infinity;
@@ -102,22 +117,24 @@ export class Root {
     // Those that remain are found again.
     this.problems.clear();
     this.#locate();
-    if (this.#eventsProblem) this.#complain(this.path, this.#eventsProblem);
+    if (this.#events?.problem) this.#complain(this.path, this.#events.problem);
     const unseen = new Set(this.files.keys());
+    const unseenFolders = new Set(this.#folders.all());
     const look = (file: string): void => {
       unseen.delete(file);
       this.#look(file);
     };
     if (this.#target?.isFolder) {
-      await walk(this.path, {
-        file: look,
-        link: (link) => this.#judgeLink(link),
-        unreadable: (folder, error) => this.#complain(folder, `Cannot read ${folder}: ${reasonOf(error)}`),
-      });
+      const note = (folder: string): void => {
+        unseenFolders.delete(folder);
+        this.#folders.note(folder);
+      };
+      await walk(this.path, { ...this.#visitor, file: look, folder: note });
     } else if (this.#target) {
       look(this.path);
     }
     for (const file of unseen) this.#look(file);
+    for (const folder of unseenFolders) this.#folders.forget(folder);
     this.#startEvents();
   }
 
@@ -143,40 +160,47 @@ export class Root {
 
   #startEvents(): void {
     if (!this.#wantsEvents || this.#events || !this.#target || this.#listeners.size === 0) return;
-    const { real } = this.#target;
-    const ignored = (file: string, stats?: Stats): boolean =>
-      file.length > real.length &&
-      (isPassedFolder(path.basename(file)) || (stats?.isFile() === true && !isEventFile(file)));
-    const options = {
-      ignored,
-      ignoreInitial: true,
-      followSymlinks: false,
-      ignorePermissionErrors: true,
-      atomic: false,
+    const events: Events = {
+      ready: false,
+      problem: null,
+      close: watchEvents(this.#target.real, {
+        change: (below) => this.#look(path.join(this.path, below)),
+        ready: () => {
+          events.ready = true;
+          void this.scan();
+        },
+        error: (error) => {
+          events.problem = `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`;
+          this.#complain(this.path, events.problem);
+        },
+      }),
     };
-    this.#events = watchEvents(real, options)
-      .on("all", (_, file) => {
-        if (isWithin(real, file)) this.#look(path.join(this.path, file.slice(real.length)));
-      })
-      // What changed while the events were being set up raised none.
-      .on("ready", () => void this.scan())
-      .on("error", (error) => {
-        this.#eventsProblem = `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`;
-        this.#complain(this.path, this.#eventsProblem);
-      });
+    this.#events = events;
   }
 
   #stopEvents(): void {
     this.#closingEvents = Promise.allSettled([this.#closingEvents, this.#events?.close()]);
-    this.#events = this.#eventsProblem = null;
+    this.#events = null;
   }
 
   #poll(): void {
     if (this.#locate()) void this.scan();
+    else if (this.#events && this.#target?.isFolder) {
+      for (const folder of this.#events.ready ? this.#busyFolders() : this.#folders.all()) this.#folders.poll(folder);
+    }
     for (const file of Array.from(this.#polled)) {
       if (Date.now() - (this.files.get(file)?.modifiedAt ?? 0) > POLLED_AGE_MS) this.#polled.delete(file);
       else this.#look(file);
     }
+  }
+
+  /** The root, and the folders on the way to the files that changed last. */
+  #busyFolders(): Set<string> {
+    const folders = new Set([this.path]);
+    for (const file of this.#polled) {
+      for (let at = path.dirname(file); at.length > this.path.length; at = path.dirname(at)) folders.add(at);
+    }
+    return folders;
   }
 
   /** Brings one path's entry up to date. */

@@ -6,28 +6,36 @@ import { isEventFile, isPassedFolder } from "../model/load-names.js";
 import { isMissing } from "./errors.js";
 
 export interface Visitor {
+  /** Is called before the folder is listed. */
+  folder?: (folder: string) => void;
   file: (file: string) => void;
   /** The walk follows no link by itself. */
   link: (link: string) => void;
   unreadable: (folder: string, error: unknown) => void;
 }
 
+/** Visits the files and links among a folder's entries, and gives the folders. */
+export function visitEntries(folder: string, entries: readonly Dirent[], visitor: Visitor): string[] {
+  const below: string[] = [];
+  const prefix = folder.endsWith(path.sep) ? folder : folder + path.sep;
+  for (const entry of entries) {
+    if (isPassedFolder(entry.name)) continue;
+    if (entry.isDirectory()) below.push(prefix + entry.name);
+    else if (entry.isSymbolicLink()) visitor.link(prefix + entry.name);
+    else if (entry.isFile() && isEventFile(entry.name)) visitor.file(prefix + entry.name);
+  }
+  return below;
+}
+
 /** Visits in no fixed order. A folder that vanishes meanwhile counts as empty. */
 export async function walk(folder: string, visitor: Visitor): Promise<void> {
   let entries: Dirent[];
+  visitor.folder?.(folder);
   try {
     entries = await readdir(folder, { withFileTypes: true });
   } catch (error) {
     if (!isMissing(error)) visitor.unreadable(folder, error);
     return;
   }
-  const below: Promise<void>[] = [];
-  const prefix = folder.endsWith(path.sep) ? folder : folder + path.sep;
-  for (const entry of entries) {
-    if (isPassedFolder(entry.name)) continue;
-    if (entry.isDirectory()) below.push(walk(prefix + entry.name, visitor));
-    else if (entry.isSymbolicLink()) visitor.link(prefix + entry.name);
-    else if (entry.isFile() && isEventFile(entry.name)) visitor.file(prefix + entry.name);
-  }
-  await Promise.all(below);
+  await Promise.all(visitEntries(folder, entries, visitor).map((below) => walk(below, visitor)));
 }
