@@ -94,6 +94,47 @@ test("the tail follows new entries, but never moves a reader who scrolled away",
   await eventually(page, () => lastInView(page), "Line 699");
 });
 
+test("the tail keeps up in a session that is too long to read again in time", async (t) => {
+  const page = await openPane(t, "swarm-feed", [], { height: 400 });
+  // Each page from the start seems to take a second, and a pass is followed by a much longer rest.
+  await page.evaluate(
+    (events) => {
+      const realNow = performance.now.bind(performance);
+      let spentMs = 0;
+      performance.now = () => realNow() + spentMs;
+      window.endless = true;
+      const segments = (id, options) => {
+        const found = swarm.segments(id, options);
+        if (options.reverse) return found;
+        spentMs += 1000;
+        return window.endless && options.cursor ? { items: [], next: options.cursor } : found;
+      };
+      swarm.ingest(events);
+      pane.swarm = { ...swarm, segments };
+    },
+    [...crowd(300), start(20, "first")],
+  );
+  await eventually(page, () => lastInView(page), /^first/);
+  await page.evaluate(() => (window.endless = false));
+  await eventually(page, () => page.getByRole("tree").evaluate((tree) => tree.scrollHeight > 300 * 40), true);
+
+  // One agent, then more than a page of them, then more than is read back.
+  for (const [seconds, count] of [
+    [30, 1],
+    [31, 30],
+    [32, 200],
+  ]) {
+    const names = Array.from({ length: count }, (_, index) => `late ${seconds}.${index}`);
+    await feedTo(
+      page,
+      names.map((name, index) => start(seconds + index / 1000, name)),
+    );
+    await eventually(page, async () => (await lastInView(page))?.split("\n")[0], names.at(-1));
+  }
+  await feedTo(page, [say(40, "The last word")]);
+  await eventually(page, () => lastInView(page), "The last word");
+});
+
 test("scrolling back to the end takes up the tail again", async (t) => {
   const page = await openPane(t, "swarm-feed", [say(0, "Go", { role: "user" }), ...chatter(1, 100)], { height: 400 });
   await eventually(page, () => lastInView(page), "Line 99");

@@ -60,7 +60,7 @@ export class SwarmFeed extends SwarmElement {
     this.#reading = reading;
     const { store } = reading;
     const { items: segmentsBefore } = store.segments;
-    this.redrawIn(store.segments.advance(session.revision));
+    this.redrawIn(store.segments.advance(session.revision, reading.following));
     if (!reading.following && store.segments.items !== segmentsBefore) {
       for (const segment of this.#openSegmentsInView) store.loadPartsOf(segment);
     }

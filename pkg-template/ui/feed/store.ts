@@ -1,11 +1,10 @@
 // One session's segments, and the rows of those that have been on screen.
 import type { Swarm } from "../../model/api.js";
 import type { Item, Segment } from "../../model/rows.js";
-import { Sweep } from "../shared/sweep.js";
+import { Segments } from "./segments.js";
 
-const SEGMENTS_PER_PAGE = 20;
 /** A segment shows this many of its latest entries, and as many more each time that the reader asks. */
-export const ENTRIES_PER_PAGE = 200;
+const ENTRIES_PER_PAGE = 200;
 /** A segment that grows under a reader who scrolled away is read again only until it has this many more entries. */
 const MAX_UNFOLLOWED_GROWTH = 2000;
 const KEPT_SEGMENTS = 300;
@@ -22,7 +21,7 @@ interface Loaded {
 }
 
 export class FeedStore {
-  readonly segments: Sweep<Segment>;
+  readonly segments: Segments;
   /** Grows when loaded rows or open rows change. */
   version = 0;
 
@@ -32,9 +31,7 @@ export class FeedStore {
 
   constructor(swarm: Swarm, sessionId: string) {
     this.#swarm = swarm;
-    this.segments = new Sweep((cursor) =>
-      swarm.segments(sessionId, { cursor, limit: SEGMENTS_PER_PAGE, itemLimit: 0 }),
-    );
+    this.segments = new Segments(swarm, sessionId);
   }
 
   readonly itemsOf = (segment: Segment): Loaded | undefined => this.#loaded.get(segment.id);
