@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TEAM, call, start } from "./events.js";
+import { TEAM, call, openCall, start } from "./events.js";
 import { eventually, feedTo, openPane, press, setClock, tabTo, textOf } from "./support.js";
 
 const select = (page, agentId) => page.evaluate((id) => (pane.selected = idOf(id)), agentId);
@@ -55,6 +55,40 @@ test("where the source is gone, the preview is shown and says so", async (t) => 
   await select(page, "a");
   await shows(page, /Task All work and no play\. .* This is only a preview/);
 });
+
+test("a text that was out of reach is read again once its source is back", async (t) => {
+  const page = await openPane(t, "swarm-detail", []);
+  const text = [start(0, "a"), ...call(1, 2, "a", "Read", { output: LONG })]
+    .map((line) => `${JSON.stringify(line)}\n`)
+    .join("");
+  await page.evaluate(async (file) => {
+    const readSource = ({ offset, length }) => (window.reachable ? file.slice(offset, offset + length) : null);
+    pane.swarm = window.swarm = await swarmlens.createSwarm({ now: pane.now, readSource });
+    swarm.ingest(file, { source: "run.jsonl" });
+    pane.selected = swarm.getSnapshot().agents.find(({ agentId }) => agentId === "a").id;
+  }, text);
+  await page.getByRole("button", { name: "Read" }).click();
+  await shows(page, /This is only a preview/);
+  await page.evaluate(() => (window.reachable = true));
+  await setClock(page, 70);
+  await shows(page, /Show all 4,413 characters/);
+});
+
+for (const later of [0, 600]) {
+  test(`a task that only the parent's call holds is read from there, ${later} calls back`, async (t) => {
+    const page = await openPane(t, "swarm-detail", []);
+    const task = `First\n\n  of all: ${LONG}`;
+    const lines = [
+      openCall(1, undefined, "Delegate", { title: "First", instructions: task }),
+      start(2, "a", { task, toolUseId: "undefined-1" }),
+      ...Array.from({ length: later }, (_, index) => call(3 + index, 3.5 + index, undefined, "Read")).flat(),
+    ].map((line) => JSON.stringify(line));
+    await page.evaluate((text) => swarm.load(new File([text], "run.jsonl")), lines.join("\n"));
+    await select(page, "a");
+    await page.getByRole("button", { name: "Show all" }).click();
+    assert.equal(await page.getByText("The very end.").textContent(), task);
+  });
+}
 
 test("new calls appear, and earlier ones come on request", async (t) => {
   const calls = (from, to) =>

@@ -11,10 +11,12 @@ import { displayName, isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { Texts } from "../shared/texts.js";
+import { formatDateTime } from "../shared/times.js";
 import { callsIn } from "./calls.js";
 import { explainAgent, explainWorkflow } from "./explain.js";
 import { figures, phasesTable, section, tokensByModel, validationText } from "./sections.js";
 import { detailStyles } from "./styles.js";
+import { readTask } from "./task.js";
 
 /** The calls shown at first are those among this many of the latest entries. */
 const ENTRIES_PER_PAGE = 60;
@@ -82,28 +84,32 @@ export class SwarmDetail extends SwarmElement {
   }
 
   #renderAgent(swarm: Swarm, agent: Agent): unknown {
-    const { id, error, validation, taskPreview } = agent;
+    const { id, error, validation } = agent;
     const { limit } = this.#stateOf(agent);
     const records = this.#records.get([agent, limit], () => readRecords(swarm, agent, limit));
     const { task, result } = records;
-    const texts = this.#texts;
-    const previewOnly = html`<p class="note">This is only a preview: no record holds the whole task.</p>`;
     return [
-      error === null ? nothing : section("Error", texts.block(`${id} error`, error, "failed")),
+      error === null ? nothing : section("Error", this.#texts.block(`${id} error`, error, "failed")),
       validation ? section("Validation", validationText(validation)) : nothing,
-      task ? section("Task", texts.entry(task)) : nothing,
-      !task && taskPreview !== null
-        ? section("Task", [
-            texts.block(`${id} task`, taskPreview),
-            [...taskPreview].length >= FULL_PREVIEW ? previewOnly : nothing,
-          ])
-        : nothing,
+      this.#renderTask(agent, task),
       result == null
         ? nothing
         : section(agent.kind === "main" ? "Latest answer" : "Result", this.#renderResult(agent, result)),
       section("Tokens by model", tokensByModel(agent)),
       agent.toolCount > 0 ? this.#renderCalls(agent, records) : nothing,
     ];
+  }
+
+  #renderTask(agent: Agent, prompt: Entry | undefined): unknown {
+    if (prompt) return section("Task", this.#texts.entry(prompt));
+    const { id, taskPreview } = agent;
+    if (taskPreview === null) return nothing;
+    const key = `${id} task`;
+    if ([...taskPreview].length < FULL_PREVIEW) return section("Task", this.#texts.block(key, taskPreview));
+    return section(
+      "Task",
+      this.#texts.whole(key, taskPreview, (swarm) => readTask(swarm, agent)),
+    );
   }
 
   #renderResult({ id, resultTruncated }: Agent, result: Json): unknown {
@@ -154,7 +160,7 @@ export class SwarmDetail extends SwarmElement {
       Workflow: link(workflow?.kind === "workflow" ? workflow : undefined),
       Phase: agent?.phase,
       Type: agent && [agent.type, agent.background && "in the background"].filter(Boolean).join(", "),
-      Started: subject.startedAt === null ? null : new Date(subject.startedAt).toLocaleString(),
+      Started: subject.startedAt === null ? null : formatDateTime(subject.startedAt),
       Folder: agent?.kind === "main" ? this.roster.sessions.get(agent.sessionId)?.cwd : null,
       Id: agent?.agentId ?? subject.id,
     };

@@ -34,6 +34,9 @@ const DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric" })
 
 export const formatDay = (at: number): string => DAY.format(at);
 
+export const formatDateTime = (at: number): string =>
+  `${formatDay(at)}, ${new Date(at).getFullYear()}, ${formatClock(at)}`;
+
 /** The time, after the day unless that is today, and the year unless it is this one. */
 export function formatMoment(at: number | null, now: number): string {
   if (at === null) return "No time";
