@@ -44,13 +44,15 @@ export const totalTokens = (tokens: Tokens): number =>
 export const formatTokens = (tokens: Tokens | null, pick: (tokens: Tokens) => number = totalTokens): string =>
   tokens ? formatCount(pick(tokens)) + (tokens.exact ? "" : "+") : UNKNOWN;
 
-/** Such as `$12.35` or `$0.004`. A trailing `+` marks a partial total. */
-export function formatCost(cost: Cost | null): string {
-  if (!cost) return UNKNOWN;
-  const { usd, partial } = cost;
-  const figure = usd > 0 && usd < 0.001 ? "<$0.001" : `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
-  return partial ? `${figure}+` : figure;
+function dollars(usd: number): string {
+  if (usd > 0 && usd < 0.001) return "<$0.001";
+  if (usd >= 999.995) return `$${formatExact(Math.round(usd))}`;
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
 }
+
+/** Such as `$1,235`, `$12.35` or `$0.004`. A trailing `+` marks a partial total. */
+export const formatCost = (cost: Cost | null): string =>
+  cost ? dollars(cost.usd) + (cost.partial ? "+" : "") : UNKNOWN;
 
 /** Such as `2026-03-01 14:05 UTC`. */
 export const formatUtc = (at: number): string => new Date(at).toISOString().replace(/T(\d\d:\d\d).*/, " $1 UTC");

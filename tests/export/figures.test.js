@@ -20,3 +20,8 @@ test("a small cost does not show as nothing, and a partial one is marked", () =>
   assert.deepEqual(costs, ["$0.00", "<$0.001", "<$0.001", "$0.004", "$12.35"]);
   assert.equal(formatCost({ usd: 1, partial: true }), "$1.00+");
 });
+
+test("a large cost drops its cents", () => {
+  const costs = [999.99, 999.999, 122_074.07].map((usd) => formatCost({ usd, partial: false }));
+  assert.deepEqual(costs, ["$999.99", "$1,000", "$122,074"]);
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TEAM, TEAM_ROWS, crowd, end, event, say, start } from "./events.js";
+import { TEAM, TEAM_ROWS, crowd, end, event, say, start, use } from "./events.js";
 import { eventually, feedTo, frames, openPane, press, setClock, textOf, treeNames, treeRow } from "./support.js";
 
 const cells = async (page, name) =>
@@ -123,6 +123,32 @@ test("every session is shown, the newest first, unless one is named", async (t) 
 test("a narrow row keeps its figures", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM, { width: 320 });
   assert.match(await textOf(treeRow(page, "planner")), /Running Bash 58s 1 tool · 2k · \$2\.00 · Σ \$2\.50$/);
+});
+
+test("in a narrow pane, every row's second line starts under its name", async (t) => {
+  const page = await openPane(t, "swarm-tree", TEAM, { width: 320 });
+  await showsRows(page, TEAM_ROWS);
+  const offsets = await page.getByRole("row").evaluateAll((rows) =>
+    rows.map((row) => {
+      const [name, state] = [".name", ".state > *"].map((part) => row.querySelector(part).getBoundingClientRect());
+      return Math.round(state.left - name.left);
+    }),
+  );
+  assert.deepEqual(new Set(offsets), new Set([0]));
+});
+
+test("no figure overflows its column, however small or large", async (t) => {
+  const inputs = [1, 999_990, 99_999_000];
+  const events = inputs.flatMap((input, index) => [
+    start(index, `a${index}`, { parentId: index > 0 ? `a${index - 1}` : undefined }),
+    use(index, `a${index}`, input),
+  ]);
+  const page = await openPane(t, "swarm-tree", events);
+  await treeRow(page, "a2").waitFor();
+  const overflowing = await page
+    .getByRole("gridcell")
+    .evaluateAll((all) => all.filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.innerText));
+  assert.deepEqual(overflowing, []);
 });
 
 test("the last of thousands of rows can be reached, and only a screenful is in the DOM", async (t) => {

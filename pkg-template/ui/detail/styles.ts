@@ -81,6 +81,8 @@ export const detailStyles = css`
     vertical-align: bottom;
   }
   th:first-child {
+    /* Headings wrap before a name does. */
+    width: 45%;
     padding-left: 0;
     text-align: left;
     overflow-wrap: anywhere;

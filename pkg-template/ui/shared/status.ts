@@ -18,7 +18,7 @@ const LOOKS: Record<Status, Look> = {
   stalled: { label: "Stalled", tone: "stalled", path: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01" },
   failed: { label: "Failed", tone: "failed", path: "M5.5 2h5L14 5.5v5L10.5 14h-5L2 10.5v-5zM6 6l4 4M10 6l-4 4" },
   abandoned: { label: "Abandoned", tone: "muted", path: `${RING}M3.8 12.2l8.4-8.4` },
-  stopped: { label: "Stopped", tone: "muted", path: "M3.5 3.5h9v9h-9z" },
+  stopped: { label: "Stopped", tone: "muted", path: `${RING}M6.5 6.5h3v3h-3zM8 7v2` },
   idle: { label: "Idle", tone: "muted", path: RING },
   completed: { label: "Completed", tone: "completed", path: `${RING}M5.5 8.2l1.8 1.8 3.2-3.7` },
   unknown: { label: "Unknown", tone: "muted", path: `${RING}M6.4 6.6a1.6 1.6 0 1 1 1.6 1.9M8 10.9v.01` },

@@ -123,9 +123,6 @@ export const treeStyles = css`
   .total {
     width: 68px;
   }
-  .total.cost {
-    width: 62px;
-  }
   .unpriced .cost {
     display: none;
   }
@@ -162,7 +159,7 @@ export const treeStyles = css`
     padding: 0 8px 0 37px;
     font-size: 11.5px;
   }
-  .compact .row:is(.root, :not([data-status])) .state {
+  .compact .row:not([data-status]) .state {
     padding-left: 17px;
   }
   .phrase {
