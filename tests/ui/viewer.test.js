@@ -230,25 +230,34 @@ test("served by the command, the page tells the state of its connection", async 
   assert.deepEqual(await treeNames(page), NEWER);
 });
 
-test("a session that the command left out of its replay can be opened", async (t) => {
+/** The command replays one agent of the newer session, and nothing of the older. */
+async function withPartialReplay(t) {
   const folder = tempFolder(t);
   for (const { source, bytes } of session("old", -7_200_000, OLDER[0], OLDER.slice(1)))
     put(folder, source, bytes, { minutesAgo: 120 });
-  writeSources(
-    folder,
-    session(
-      "new",
-      -3_600_000,
-      "Big",
-      Array.from({ length: 200 }, (_, index) => `Part ${index}`),
-    ),
-  );
-  const page = await openViewer(t, { url: (await serve(t, [folder])).url.href });
+  writeSources(folder, session("new", -3_600_000, NEWER[0], NEWER.slice(1)));
+  const page = await openViewer(t, { url: (await serve(t, [folder, "--backfill", "1"])).url.href });
+  await eventually(page, () => textOf(page.locator("#show-older")), "Older sessions… 3 files not read yet");
+  return page;
+}
+
+test("a session that the command left out of its replay can be opened, and its address brings it back", async (t) => {
+  const page = await withPartialReplay(t);
   await page.getByRole("button", { name: "Older sessions" }).click();
   await page.getByLabel("Filter by project or id").fill("old");
   await assertAccessible(page);
   await page.getByRole("dialog").getByRole("button", { name: "shop" }).click();
   await eventually(page, () => treeNames(page), OLDER);
+  await treeRow(page, OLDER[1]).click();
+  await page.reload();
+  await eventually(page, () => detailTitle(page), OLDER[1]);
+});
+
+test("a session that was replayed in part is read in full once it is chosen", async (t) => {
+  const page = await withPartialReplay(t);
+  await page.getByRole("option", { name: NEWER[0] }).click();
+  await eventually(page, () => textOf(page.locator("#show-older")), "Older sessions… 2 files not read yet");
+  await eventually(page, () => treeNames(page), NEWER);
 });
 
 for (const colorScheme of ["light", "dark"]) {

@@ -28,8 +28,8 @@ export interface LiveServer {
   follow: (swarm: Swarm, onState: (state: LiveState) => void, owner?: string) => () => void;
   /** Every session on disk, newest first. Rejects while there is no connection. */
   sessions: () => Promise<WatchedSession[]>;
-  /** Replays what was left out of a session. Resolves once that is queued; false for an unknown id. */
-  open: (sessionId: string) => Promise<boolean>;
+  /** Has what was left out of a session replayed, now and after each reconnection. Asking again does nothing. */
+  open: (sessionId: string) => void;
 }
 
 const FIRST_RETRY_MS = 200;
@@ -65,9 +65,9 @@ class Client implements LiveServer {
     return (await response.json()) as WatchedSession[];
   };
 
-  open = async (sessionId: string): Promise<boolean> => {
+  open = (sessionId: string): void => {
+    if (!this.#opened.has(sessionId)) this.#askFor(sessionId);
     this.#opened.add(sessionId);
-    return (await this.#call("POST", "open", { page: this.#page, session: sessionId })).ok;
   };
 
   follow = (swarm: Swarm, onState: (state: LiveState) => void, owner = "server"): (() => void) => {
@@ -102,8 +102,7 @@ class Client implements LiveServer {
         retryMs = FIRST_RETRY_MS;
         const noFolders = !status.sample && !status.stdin && !status.paths.some(({ exists }) => exists);
         update({ ...status, noFolders, connection: "live", backfilling: true });
-        // A failure here means that the socket is lost too, and the next one tries again.
-        for (const id of this.#opened) this.open(id).catch(() => undefined);
+        for (const id of this.#opened) this.#askFor(id);
       });
       const connection = swarm.connect(
         (listener) => {
@@ -144,6 +143,11 @@ class Client implements LiveServer {
     })();
     return () => stop.abort();
   };
+
+  /** A failure means that the socket is lost too, and the next one tries again. */
+  #askFor(session: string): void {
+    this.#call("POST", "open", { page: this.#page, session }).catch(() => undefined);
+  }
 
   #openSocket(positions: Map<string, number>): WebSocket {
     this.#page = crypto.randomUUID();

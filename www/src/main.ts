@@ -57,7 +57,7 @@ for (const picker of document.querySelectorAll<HTMLInputElement>("input[type=fil
 byId("show-older").addEventListener("click", () =>
   attempt(async () => {
     const sessionId = server && (await chooseOlderSession(server));
-    if (sessionId && (await server.open(sessionId))) stage.select({ sessionId, id: null });
+    if (sessionId) stage.select({ sessionId, id: null });
   }),
 );
 

@@ -1,7 +1,7 @@
 // Shows what the swarmlens command follows, and the state of the connection to it.
 import { byId } from "./dom.js";
 import type { LiveServer, LiveState } from "./live.js";
-import { setBlank, showSource } from "./messages.js";
+import { counted, setBlank, showSource } from "./messages.js";
 import type { Stage } from "./stage.js";
 
 function describe({ connection, backfilling, paths, stdin, noFolders }: LiveState): void {
@@ -27,9 +27,16 @@ function describe({ connection, backfilling, paths, stdin, noFolders }: LiveStat
 export async function showLive(stage: Stage, server: LiveServer, onSample: () => void): Promise<void> {
   const { swarm, signal } = await stage.begin({ readSource: server.readSource });
   const older = byId("show-older");
+  // The replay may have left out the chosen session, or some of its agents and so of its cost.
+  const readChosen = (): void => {
+    if (!older.hidden && stage.chosenSessionId !== null) server.open(stage.chosenSessionId);
+  };
+  stage.addEventListener("select", readChosen, { signal });
   const stop = server.follow(swarm, (state) => {
     byId("open-live").hidden = state.sample;
     older.hidden = state.omittedFiles === 0;
+    byId("older-count").textContent = `${counted(state.omittedFiles, "file")} not read yet`;
+    readChosen();
     if (!state.sample) return describe(state);
     stop();
     onSample();

@@ -15,13 +15,15 @@ export interface Scene {
 
 const lastActive = (session: Session): number => session.lastEventAt ?? -Infinity;
 
-export class Stage {
+/** Fires `select` when the user or the URL selects. */
+export class Stage extends EventTarget {
   readonly #view = byId<SwarmView>("view");
   readonly #sessions = byId<SwarmSessions>("sessions");
   #selection = readAddress();
   #current: AbortController | null = null;
 
   constructor() {
+    super();
     const workspace = byId("workspace");
     workspace.addEventListener("swarm-select", ({ detail }) => this.select(detail));
     // Once the user is at work in a session, a busier one no longer takes its place.
@@ -38,6 +40,11 @@ export class Stage {
 
   get sessionId(): string | null {
     return this.#view.session;
+  }
+
+  /** The session that was asked for, which the model may not have yet. */
+  get chosenSessionId(): string | null {
+    return this.#selection.sessionId;
   }
 
   /** Replaces the model with an empty one. */
@@ -58,6 +65,7 @@ export class Stage {
     this.#selection = selection;
     writeAddress(selection);
     this.#refresh();
+    this.dispatchEvent(new Event("select"));
   }
 
   #refresh(): void {
