@@ -3,7 +3,7 @@
 //! An event is evidence, not a command. It may arrive early, late or twice, and the swarm decides what follows from it.
 
 use crate::hash::fingerprint;
-use crate::scan::{Clip, Value};
+use crate::scan::{Clip, Limit, Value};
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
 use std::borrow::Cow;
 
@@ -372,18 +372,23 @@ impl<'a> Text<'a> {
     }
 
     pub fn take(&self, max_bytes: usize) -> Clip {
-        match &self.shown {
-            Shown::Value(value) => value.text(max_bytes),
-            Shown::Data(value) => value.json(max_bytes),
-            Shown::Plain(text) => Clip::of(text, max_bytes),
+        self.clip(Limit::Bytes(max_bytes))
+    }
+
+    fn clip(&self, limit: Limit) -> Clip {
+        match (&self.shown, limit) {
+            (Shown::Value(value), _) => value.clip(limit),
+            (Shown::Data(value), _) => value.json(limit),
+            (Shown::Plain(text), Limit::Bytes(max_bytes)) => Clip::of(text, max_bytes),
+            (Shown::Plain(text), Limit::Preview) => Clip::preview_of(text),
         }
     }
 
     /// Its `cut` is also set when it shows only one of several arguments.
     pub fn preview(&self) -> Clip {
-        let mut clip = Clip::preview(&|max_bytes| self.take(max_bytes));
+        let mut clip = self.clip(Limit::Preview);
         if let Shown::Value(value) = self.shown {
-            clip.cut |= value.raw().len() < self.whole.raw().len() && self.whole.members().nth(1).is_some();
+            clip.cut |= self.whole.is_object() && !value.is_object() && self.whole.members().nth(1).is_some();
         }
         clip
     }

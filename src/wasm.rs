@@ -8,18 +8,22 @@ use crate::{Feed, Format, Options, Paging, ParentState, PhaseRules, Price, Repla
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
+/// Smaller and faster than the standard allocator.
+#[cfg(feature = "allocator")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn json(value: &impl Serialize) -> String {
     String::from_utf8(json_bytes(value)).unwrap_or_default()
 }
 
 fn json_bytes(value: &impl Serialize) -> Vec<u8> {
-    let mut out = Output::default();
-    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, NanoDollars));
+    let mut out = Output(Vec::with_capacity(4_096));
+    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Wire));
     written.map(|()| out.0).unwrap_or_default()
 }
 
 /// Most writes are one byte of punctuation, for which a bulk copy costs many times a store.
-#[derive(Default)]
 struct Output(Vec<u8>);
 
 impl std::io::Write for Output {
@@ -41,10 +45,24 @@ impl std::io::Write for Output {
     }
 }
 
-/// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
-struct NanoDollars;
+struct Wire;
 
-impl serde_json::ser::Formatter for NanoDollars {
+impl serde_json::ser::Formatter for Wire {
+    /// One character beyond ASCII makes JavaScript decode and parse the whole answer on its slow path.
+    fn write_string_fragment<W: ?Sized + std::io::Write>(&mut self, writer: &mut W, text: &str) -> std::io::Result<()> {
+        if crate::scan::is_ascii(text.as_bytes()) {
+            return writer.write_all(text.as_bytes());
+        }
+        text.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
+            Ok(byte @ ..0x80) => writer.write_all(&[byte]),
+            _ => {
+                let [a, b, c, d] = [12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]);
+                writer.write_all(&[b'\\', b'u', a, b, c, d])
+            }
+        })
+    }
+
+    /// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
     fn write_f64<W: ?Sized + std::io::Write>(&mut self, writer: &mut W, dollars: f64) -> std::io::Result<()> {
         self.write_u64(writer, (dollars * 1e9 + 0.5) as u64)?;
         writer.write_all(b"e-9")

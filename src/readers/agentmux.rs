@@ -5,7 +5,7 @@ use crate::event::{
 };
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
-use crate::scan::Value;
+use crate::scan::{Limit, Value};
 use crate::view::{EntryKind, Reason, Status, ToolStatus};
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
@@ -176,7 +176,7 @@ fn activity_item(who: Who, item: Value, out: &mut Out) {
     let agent = if let Actor::Global(agent) = who.agent { agent } else { "" };
     out.header.when = time.time().into();
     out.header.record_id =
-        Some(fingerprint(fingerprint(fingerprint(0, agent), time.raw()), event.json(usize::MAX).text));
+        Some(fingerprint(fingerprint(fingerprint(0, agent), time.raw()), event.json(Limit::Bytes(usize::MAX)).text));
     let content = event.get("content");
     match event.get("type").tag() {
         b"text" if !content.tag().is_empty() => out.say(who, EntryKind::Text, Text::of(content)),

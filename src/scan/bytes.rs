@@ -1,6 +1,8 @@
 //! Small operations on bytes that run for every key and id. The crate is compiled for size, which would leave the
 //! standard library's versions as calls, so these are written out.
 
+use super::lanes::Lanes;
+
 /// `bytes[start..end]`, or nothing if that is out of range.
 #[inline(always)]
 pub(super) fn span(bytes: &[u8], start: u32, end: u32) -> &[u8] {
@@ -30,18 +32,26 @@ pub(super) fn block_mut<const N: usize>(bytes: &mut [u8], at: usize) -> Option<&
 }
 
 /// Whether two slices of one length are equal.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
-    // The last block may overlap the one before it, which spares a loop over the odd bytes.
-    if let (Some(last_a), Some(last_b)) = (block(a, a.len().wrapping_sub(4)), block(b, a.len().wrapping_sub(4))) {
-        let mut at = 0;
+    // Most keys and tags are four to eight bytes long, which two blocks that may overlap cover.
+    let end = a.len().wrapping_sub(4);
+    match (block(a, 0), block(b, 0), block(a, end), block(b, end)) {
+        (Some(a), Some(b), ..) if u32::from_ne_bytes(*a) != u32::from_ne_bytes(*b) => false,
+        (_, _, Some(a), Some(b)) if end <= 4 => u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b),
+        _ => same_at_any_length(a, b),
+    }
+}
+
+#[inline(never)]
+fn same_at_any_length(a: &[u8], b: &[u8]) -> bool {
+    let end = a.len().wrapping_sub(8);
+    if let (Some(last_a), Some(last_b)) = (block(a, end), block(b, end)) {
+        let (mut at, mut differences) = (0, u64::from_ne_bytes(*last_a) ^ u64::from_ne_bytes(*last_b));
         while let (Some(a), Some(b)) = (block(a, at), block(b, at)) {
-            if u32::from_ne_bytes(*a) != u32::from_ne_bytes(*b) {
-                return false;
-            }
-            at += 4;
+            (differences, at) = (differences | u64::from_ne_bytes(*a) ^ u64::from_ne_bytes(*b), at + 8);
         }
-        return u32::from_ne_bytes(*last_a) == u32::from_ne_bytes(*last_b);
+        return differences == 0;
     }
     let mut at = 0;
     while at < a.len() && at < b.len() && a[at] == b[at] {
@@ -51,53 +61,47 @@ pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
 }
 
 /// `==` for strings, which in wasm goes a byte at a time.
+#[inline(never)]
 pub(crate) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && same(a.as_bytes(), b.as_bytes())
 }
 
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES << 7;
-
-/// How many of eight bytes come before a backslash.
+/// Whether any of the bytes passes a test, which is given for sixteen at once and for one.
 #[inline(always)]
-pub(super) fn before_backslash(word: &[u8; 8]) -> usize {
-    let differences = u64::from_le_bytes(*word) ^ (ONES * b'\\' as u64);
-    (differences.wrapping_sub(ONES) & !differences & HIGH_BITS).trailing_zeros() as usize / 8
+fn any(bytes: &[u8], test: impl Fn(Lanes) -> Lanes, test_one: impl Fn(u8) -> bool) -> bool {
+    // The last block may overlap the one before it, which spares a loop over the odd bytes.
+    let Some(last) = block(bytes, bytes.len().wrapping_sub(16)) else {
+        let mut at = 0;
+        while at < bytes.len() && !test_one(bytes[at]) {
+            at += 1;
+        }
+        return at < bytes.len();
+    };
+    let (mut at, mut found) = (0, test(Lanes::of(last)));
+    while let Some(lanes) = block(bytes, at) {
+        (found, at) = (found.or(test(Lanes::of(lanes))), at + 16);
+    }
+    found.bits() != 0
 }
 
 #[inline(never)]
-fn is_ascii(bytes: &[u8]) -> bool {
-    let (mut at, mut all) = (0, 0);
-    while let Some(word) = block(bytes, at) {
-        (all, at) = (all | u64::from_ne_bytes(*word), at + 8);
-    }
-    while at < bytes.len() {
-        (all, at) = (all | u64::from(bytes[at]), at + 1);
-    }
-    all & HIGH_BITS == 0
+pub(crate) fn is_ascii(bytes: &[u8]) -> bool {
+    !any(bytes, |lanes| lanes, |byte| byte >= 0x80)
 }
 
-pub(super) fn into_string(bytes: Vec<u8>) -> Result<String, std::string::FromUtf8Error> {
+pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
     // SAFETY: ASCII is UTF-8.
-    if is_ascii(&bytes) { Ok(unsafe { String::from_utf8_unchecked(bytes) }) } else { String::from_utf8(bytes) }
+    if is_ascii(bytes) {
+        Some(unsafe { std::str::from_utf8_unchecked(bytes) })
+    } else {
+        std::str::from_utf8(bytes).ok()
+    }
 }
 
 /// The bytes as text, if they are ASCII with no escape in it.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn plain_ascii(bytes: &[u8]) -> Option<&str> {
-    let mut at = 0;
-    while let Some(word) = block(bytes, at) {
-        if u64::from_ne_bytes(*word) & HIGH_BITS != 0 || before_backslash(word) < 8 {
-            return None;
-        }
-        at += 8;
-    }
-    while at < bytes.len() {
-        if bytes[at] >= 0x80 || bytes[at] == b'\\' {
-            return None;
-        }
-        at += 1;
-    }
+    let is_odd = any(bytes, |lanes| lanes.or(lanes.are(b'\\')), |byte| byte >= 0x80 || byte == b'\\');
     // SAFETY: every byte is ASCII, which is UTF-8.
-    Some(unsafe { std::str::from_utf8_unchecked(bytes) })
+    if is_odd { None } else { Some(unsafe { std::str::from_utf8_unchecked(bytes) }) }
 }

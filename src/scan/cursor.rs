@@ -1,9 +1,10 @@
 //! A cursor over an indexed record. Nothing is decoded until it is pulled, and keys may come in any order.
 
 use super::bytes::{plain_ascii, same, span};
-use super::index::{Node, ROOT, index};
+use super::index::{Index, Node, ROOT};
+use super::keys::{self, Keys};
 use super::number;
-use super::text::{Clip, clip_bytes, unescape, unescaped};
+use super::text::{Clip, Draft, Limit};
 use crate::view::Millis;
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -43,22 +44,22 @@ pub(crate) fn with_json<T>(text: &[u8], read: impl FnOnce(Value) -> T) -> Option
 }
 
 fn with_document<T>(text: &[u8], outer_part: Option<u32>, read: impl FnOnce(Value) -> T) -> Option<T> {
-    let mut nodes = Vec::new();
-    let found = index(text, &mut nodes, true).ok()?;
-    nodes.truncate(found.nodes);
+    let mut index = Index::new();
+    let found = index.read(text, true).ok()?;
     text[found.len..]
         .iter()
         .all(|byte| b" \t\r\n".contains(byte))
-        .then(|| read(Document { outer_part, ..Document::new(text, &nodes) }.root()))
+        .then(|| read(Document { outer_part, ..Document::new(text, found.nodes) }.root()))
 }
 
 /// Binds each name to a member of an object, in one pass over it: `fields!(record, kind = "type", id = "id")`.
 macro_rules! fields {
     ($object:expr, $($name:ident = $key:literal),+ $(,)?) => {
         let object: $crate::scan::Value = $object;
-        let mut found = [$({ let _ = $key; object.missing() }),+];
+        let mut found = [$crate::scan::Found::NOTHING; [$($key),+].len()];
         object.pick(const { &$crate::scan::Keys::new(&[$($key),+]) }, &mut found);
         let [$($name),+] = found;
+        $(let $name = object.beside($name);)+
     };
 }
 pub(crate) use fields;
@@ -70,22 +71,12 @@ pub(crate) struct Value<'a> {
     node: &'a Node,
 }
 
-/// The keys that `fields!` looks for.
-pub(crate) struct Keys {
-    keys: &'static [&'static str],
-    /// For each length, the keys that have it, as bits. That rules most members out at once.
-    by_length: [u16; 32],
-}
+/// What `pick` found for one key.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'a>(&'a Node);
 
-impl Keys {
-    pub const fn new(keys: &'static [&'static str]) -> Self {
-        let (mut by_length, mut at) = ([0; 32], 0);
-        while at < keys.len() {
-            by_length[keys[at].len()] |= 1 << at;
-            at += 1;
-        }
-        Self { keys, by_length }
-    }
+impl Found<'_> {
+    pub const NOTHING: Self = Self(&Node::MISSING);
 }
 
 impl<'a> Value<'a> {
@@ -100,35 +91,46 @@ impl<'a> Value<'a> {
     }
 
     /// Its key as written, if it is a member of an object.
+    #[inline(always)]
     pub fn raw_key(self) -> &'a [u8] {
         span(self.document.bytes, self.node.key_start, self.node.key_end)
     }
 
-    /// Fills each of `found` with the member that has the key in the same place.
+    /// Fills each of `found` with the member that has the key in the same place, or with nothing.
     #[inline(never)]
-    pub fn pick(self, wanted: &Keys, found: &mut [Self]) {
-        let (mut next, end) = (self.node.index + 1, if self.node.first == b'{' { self.node.next } else { 0 });
+    pub fn pick(self, wanted: &Keys, found: &mut [Found<'a>]) {
+        let Document { bytes, nodes, .. } = *self.document;
+        let (mut next, end) =
+            (self.node.index as usize + 1, if self.is_object() { self.node.next as usize } else { 0 });
+        if end > nodes.len() || self.node.end as usize + keys::READ_AHEAD > bytes.len() {
+            return self.pick_at_the_end(wanted, found);
+        }
         while next < end {
-            let member = self.at(next);
-            next = member.node.next;
-            let mut candidates = wanted.by_length[(member.node.key_end - member.node.key_start) as usize % 32];
-            while candidates != 0 {
-                let place = candidates.trailing_zeros() as usize;
-                if member.has_key(wanted.keys[place]) {
-                    found[place] = member;
-                    break;
-                }
-                candidates &= candidates - 1;
+            let member = &nodes[next];
+            let place = wanted.place(bytes, member.key_start as usize, member.key_end as usize);
+            if place < found.len() {
+                found[place] = Found(member);
+            }
+            next = member.next as usize;
+        }
+    }
+
+    /// The same where there are too few bytes to read ahead.
+    #[inline(never)]
+    fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
+        for member in self.members() {
+            let (key, mut padded) = (member.raw_key(), [0; 2 * keys::READ_AHEAD]);
+            if key.len() <= keys::READ_AHEAD {
+                padded[..key.len()].copy_from_slice(key);
+                found.get_mut(wanted.place(&padded, 0, key.len())).map(|slot| *slot = Found(member.node));
             }
         }
     }
 
+    /// A value of the same record.
     #[inline(always)]
-    fn has_key(self, key: &str) -> bool {
-        let (Node { key_start, key_end, .. }, bytes, key) = (*self.node, self.document.bytes, key.as_bytes());
-        (key_end - key_start) as usize == key.len()
-            && (key.is_empty() || bytes[key_start as usize] == key[0])
-            && same(span(bytes, key_start, key_end), key)
+    pub fn beside(self, found: Found<'a>) -> Self {
+        Self { node: found.0, ..self }
     }
 
     pub fn key(self) -> Cow<'a, str> {
@@ -235,7 +237,8 @@ impl<'a> Value<'a> {
         let (mut next, end) = (self.node.index + 1, if self.is_object() { self.node.next } else { 0 });
         while next < end {
             let member = self.at(next);
-            if member.has_key(key) {
+            let Node { key_start, key_end, .. } = *member.node;
+            if (key_end - key_start) as usize == key.len() && same(member.raw_key(), key.as_bytes()) {
                 return member;
             }
             next = member.node.next;
@@ -251,20 +254,22 @@ impl<'a> Value<'a> {
     /// Whether it is this string, which must need no escapes.
     #[inline(never)]
     pub fn is(self, word: &str) -> bool {
-        self.is_string()
-            && (self.node.end - self.node.start) as usize == word.len() + 2
-            && same(self.tag(), word.as_bytes())
+        let Node { start, end, .. } = *self.node;
+        (end - start) as usize == word.len() + 2
+            && self.is_string()
+            && same(span(self.document.bytes, start + 1, end - 1), word.as_bytes())
     }
 
+    #[inline(never)]
     fn decode(self, raw: &'a [u8]) -> Cow<'a, str> {
-        if let Some(text) = plain_ascii(raw) {
-            return Cow::Borrowed(text);
+        match plain_ascii(raw) {
+            Some(text) => Cow::Borrowed(text),
+            None => Cow::Owned(self.draft(Limit::Bytes(usize::MAX), &|draft| draft.unescape(raw)).text),
         }
-        Cow::Owned(self.finish(unescaped(raw, usize::MAX), usize::MAX).text)
     }
 
-    fn finish(self, bytes: Vec<u8>, max_bytes: usize) -> Clip {
-        let (clip, repaired) = clip_bytes(bytes, max_bytes);
+    fn draft(self, limit: Limit, write: &dyn Fn(&mut Draft)) -> Clip {
+        let (clip, repaired) = Draft::clip(limit, write);
         if repaired {
             self.flag(Flaw::Text);
         }
@@ -274,54 +279,53 @@ impl<'a> Value<'a> {
     /// A string that is not empty, or a number as written. For ids and names.
     #[inline(never)]
     pub fn str(self) -> Option<Cow<'a, str>> {
-        let raw = if matches!(self.raw(), [b'0'..=b'9', ..]) { self.raw() } else { self.tag() };
-        (!raw.is_empty()).then(|| self.decode(raw))
+        let quote = u32::from(self.is_string());
+        let raw = span(self.document.bytes, self.node.start + quote, self.node.end - quote);
+        if raw.is_empty() || !(self.is_string() || self.node.first.is_ascii_digit()) {
+            return None;
+        }
+        Some(self.decode(raw))
     }
 
     /// The strings that a person would read in it: itself, or the `text` of each content block.
     pub fn strings(self) -> impl Iterator<Item = Self> + use<'a> {
-        let blocks = self.items().map(|block| if block.is_string() { block } else { block.get("text") });
-        std::iter::once(self).chain(blocks).filter(|value| value.is_string())
+        std::iter::once(self).chain(self.items().map(Self::own_text)).filter(|value| value.is_string())
+    }
+
+    fn own_text(self) -> Self {
+        if self.is_string() { self } else { self.get("text") }
     }
 
     /// Its `strings` on lines of their own; failing that, its JSON text.
+    #[inline(never)]
+    pub fn clip(self, limit: Limit) -> Clip {
+        self.draft(limit, &|draft| {
+            if self.is_string() {
+                return draft.unescape(self.tag());
+            }
+            let mut is_first = true;
+            for string in self.items().map(Self::own_text).filter(|string| string.is_string()) {
+                if !std::mem::take(&mut is_first) {
+                    draft.unescape(b"\n");
+                }
+                draft.unescape(string.tag());
+                if draft.is_full() {
+                    return;
+                }
+            }
+            if is_first && self.is_some() && self.raw() != b"[]" {
+                draft.compact(self.raw());
+            }
+        })
+    }
+
     pub fn text(self, max_bytes: usize) -> Clip {
-        if self.is_string() {
-            return self.finish(unescaped(self.tag(), max_bytes), max_bytes);
-        }
-        if self.is_some() && self.strings().next().is_none() && self.raw() != b"[]" {
-            return self.json(max_bytes);
-        }
-        let mut bytes = Vec::new();
-        for (number, string) in self.strings().enumerate() {
-            if bytes.len() > max_bytes {
-                break;
-            }
-            if number > 0 {
-                bytes.push(b'\n');
-            }
-            unescape(string.tag(), &mut bytes, max_bytes);
-        }
-        self.finish(bytes, max_bytes)
+        self.clip(Limit::Bytes(max_bytes))
     }
 
     /// Its JSON text without the white space between tokens, so that formatting makes no difference.
-    pub fn json(self, max_bytes: usize) -> Clip {
-        let (mut bytes, mut in_string, mut escaped) = (Vec::new(), false, false);
-        let mut raw = self.raw().iter();
-        while let Some(&byte) = raw.next().filter(|_| bytes.len() <= max_bytes) {
-            // Between tokens, this can only begin the `data:` of an SSE line.
-            if byte == b'd' && !in_string {
-                raw.nth(3);
-                continue;
-            }
-            in_string ^= byte == b'"' && !escaped;
-            escaped = byte == b'\\' && !escaped;
-            if in_string || !byte.is_ascii_whitespace() {
-                bytes.push(byte);
-            }
-        }
-        self.finish(bytes, max_bytes)
+    pub fn json(self, limit: Limit) -> Clip {
+        self.draft(limit, &|draft| draft.compact(self.raw()))
     }
 
     /// A number, or a string that holds one.
@@ -332,8 +336,14 @@ impl<'a> Value<'a> {
     /// A whole number that fits 32 bits. Anything else that is not null is a flaw.
     #[inline(never)]
     pub fn count(self) -> Option<u32> {
+        if !self.is_some() {
+            return None;
+        }
+        if let Some(count) = number::digits(span(self.document.bytes, self.node.start, self.node.end)) {
+            return Some(count);
+        }
         let count = self.number().filter(|&number| number == f64::from(number as u32));
-        if count.is_none() && self.is_some() {
+        if count.is_none() {
             self.flag(Flaw::Count);
         }
         count.map(|count| count as u32)

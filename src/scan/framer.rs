@@ -3,7 +3,7 @@
 //! What it reports depends on the bytes alone, never on how they were chunked.
 
 use super::cursor::{Document, Value};
-use super::index::{Fault, Node, index};
+use super::index::{Fault, Index};
 use super::probe::{Probe, Sign};
 
 /// An unfinished record shorter than this is tried again at every newline; a longer one each time it has doubled.
@@ -63,7 +63,6 @@ pub(crate) struct Framer {
     probe: Probe,
     retry_at: usize,
     position: Position,
-    nodes: Vec<Node>,
     utf16: bool,
     sse: bool,
     in_array: bool,
@@ -79,7 +78,7 @@ impl Framer {
     }
 
     pub fn held_bytes(&self) -> usize {
-        self.pending.capacity() + self.nodes.capacity() * size_of::<Node>()
+        self.pending.capacity()
     }
 
     /// Reads UTF-8. If the source is `utf16`, positions are counted in that encoding.
@@ -106,9 +105,6 @@ impl Framer {
             let used = self.read(bytes, false, records);
             self.hold(&bytes[used..]);
         }
-        if self.nodes.capacity() > 1_024 {
-            self.nodes = Vec::new();
-        }
     }
 
     /// Judges what is still pending, since no more will come.
@@ -123,15 +119,15 @@ impl Framer {
 
     /// Reads as far as can be judged, and gives the number of bytes used.
     fn read(&mut self, bytes: &[u8], last: bool, records: &mut dyn Records) -> usize {
-        let mut at = 0;
+        let (mut at, mut index) = (0, Index::new());
         while at < bytes.len() {
             let rest = &bytes[at..];
             let used = match self.mode {
-                Mode::Between if rest[0] == b'{' => self.record(rest, last, records),
+                Mode::Between if rest[0] == b'{' => self.record(rest, last, &mut index, records),
                 Mode::Between => self.separator(rest, last, records),
                 Mode::InNulRun => Some(self.skip_until(rest, rest.iter().position(|&byte| byte != 0))),
                 Mode::InTextLine => Some(self.skip_until(rest, memchr::memchr(b'\n', rest))),
-                Mode::Recovering { at_line_start } => self.recover(rest, at_line_start, last, records),
+                Mode::Recovering { at_line_start } => self.recover(rest, at_line_start, last, &mut index, records),
                 Mode::Skipping { .. } => Some(self.skip_record(rest)),
             };
             let Some(used) = used else { break };
@@ -158,15 +154,16 @@ impl Framer {
         self.pass(&rest[..end.unwrap_or(rest.len())])
     }
 
-    fn record(&mut self, rest: &[u8], last: bool, records: &mut dyn Records) -> Option<usize> {
+    fn record(&mut self, rest: &[u8], last: bool, index: &mut Index, records: &mut dyn Records) -> Option<usize> {
         let window = &rest[..rest.len().min(self.max_record_bytes)];
-        let loss = match index(window, &mut self.nodes, self.sse) {
+        let loss = match index.read(window, self.sse) {
             Ok(found) => {
                 let len = self.source_len(&rest[..found.len]);
-                records.record(Document::new(rest, &self.nodes).root(), self.position, len);
-                self.position.offset += len;
-                self.position.newlines += found.newlines;
-                return Some(found.len);
+                records.record(Document::new(rest, found.nodes).root(), self.position, len);
+                let newline = !self.utf16 && rest.get(found.len) == Some(&b'\n');
+                self.position.offset += len + u64::from(newline);
+                self.position.newlines += found.newlines + u64::from(newline);
+                return Some(found.len + usize::from(newline));
             }
             Err(Fault::Incomplete) if window.len() < rest.len() => Loss::TooLarge,
             Err(Fault::Incomplete) if !last => return None,
@@ -215,7 +212,14 @@ impl Framer {
     }
 
     /// Damage ends at a line that is not indented, or at a whole object that is a known record and not part of another.
-    fn recover(&mut self, rest: &[u8], at_line_start: bool, last: bool, records: &mut dyn Records) -> Option<usize> {
+    fn recover(
+        &mut self,
+        rest: &[u8],
+        at_line_start: bool,
+        last: bool,
+        index: &mut Index,
+        records: &mut dyn Records,
+    ) -> Option<usize> {
         if at_line_start && !matches!(rest[0], b' ' | b'\t' | b'\r' | b'\n' | b'"' | b'}') {
             (self.mode, self.in_array) = (Mode::Between, false);
             return Some(0);
@@ -226,9 +230,9 @@ impl Framer {
             return Some(self.pass(&rest[..next.unwrap_or(rest.len())]));
         }
         let window = &rest[..rest.len().min(self.max_record_bytes)];
-        let len = match index(window, &mut self.nodes, self.sse) {
+        let (len, nodes) = match index.read(window, self.sse) {
             Ok(found) if found.len == rest.len() && !last => return None,
-            Ok(found) => found.len,
+            Ok(found) => (found.len, found.nodes),
             Err(Fault::Incomplete) if window.len() == rest.len() && !last => return None,
             Err(Fault::Incomplete) if window.len() == rest.len() => return Some(self.pass(&rest[..1])),
             Err(Fault::Malformed) => return Some(self.pass(&rest[..1])),
@@ -239,7 +243,7 @@ impl Framer {
         };
         let nested = !self.in_array && matches!(rest.get(len), Some(b',' | b'}' | b']'));
         let source_len = self.source_len(&rest[..len]);
-        if !nested && records.record(Document::new(rest, &self.nodes).root(), self.position, source_len) {
+        if !nested && records.record(Document::new(rest, nodes).root(), self.position, source_len) {
             self.mode = Mode::Between;
         }
         Some(self.pass(&rest[..len]))

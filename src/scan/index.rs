@@ -1,11 +1,13 @@
 //! One pass over a JSON value, which checks its structure and notes where each value in it lies.
 
-use super::bytes::span;
-use super::strings::{Window, string_end};
+use super::tokens::{scalar_end, short_member, short_scalar_end, string_end};
+use std::cell::Cell;
 
 const MAX_DEPTH: u32 = 256;
 /// Bounds the index at 56 MB, whatever the record holds.
 const MAX_VALUES: usize = 2_000_000;
+/// Room for more nodes than this is given back after use.
+const KEPT_VALUES: usize = 4_096;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fault {
@@ -37,51 +39,56 @@ impl Node {
 
 pub(super) const ROOT: u32 = 1;
 
-pub(super) struct Indexed {
+pub(super) struct Indexed<'a> {
     pub len: usize,
-    pub nodes: usize,
+    pub nodes: &'a [Node],
     pub newlines: u64,
 }
 
-/// Indexes the value at the start of `bytes` into `nodes`. With `sse`, its later lines may begin with `data:`.
-pub(super) fn index(bytes: &[u8], nodes: &mut Vec<Node>, sse: bool) -> Result<Indexed, Fault> {
-    let bytes = &bytes[..bytes.len().min(i32::MAX as usize)];
-    let mut indexer = Indexer { nodes, len: ROOT as usize, newlines: 0, sse, window: Window::default() };
-    let len = indexer.value(bytes, 0, (0, 0), 0)?;
-    Ok(Indexed { len, nodes: indexer.len, newlines: indexer.newlines })
+thread_local!(static SPARE: Cell<Vec<Node>> = const { Cell::new(Vec::new()) });
+
+/// Room for the nodes of one record at a time. It is passed on to the next user, so idle sources hold none.
+pub(super) struct Index(Vec<Node>);
+
+impl Index {
+    pub fn new() -> Self {
+        Self(SPARE.take())
+    }
+
+    /// Indexes the value at the start of `bytes`. With `sse`, its later lines may begin with `data:`.
+    pub fn read(&mut self, bytes: &[u8], sse: bool) -> Result<Indexed<'_>, Fault> {
+        let bytes = &bytes[..bytes.len().min(i32::MAX as usize)];
+        loop {
+            let mut spaces = Spaces { newlines: 0, sse };
+            match index(bytes, &mut self.0, &mut spaces) {
+                Ok((len, nodes)) => return Ok(Indexed { len, nodes: &self.0[..nodes], newlines: spaces.newlines }),
+                Err(Fault::TooManyValues) if self.0.len() <= MAX_VALUES => {
+                    self.0 = vec![Node::MISSING; (4 * self.0.len()).clamp(64, MAX_VALUES + 1)];
+                }
+                Err(fault) => return Err(fault),
+            }
+        }
+    }
 }
 
-struct Indexer<'a> {
-    /// Room for nodes, of which the first `len` are this value's.
-    nodes: &'a mut Vec<Node>,
-    len: usize,
+impl Drop for Index {
+    fn drop(&mut self) {
+        if self.0.len() <= KEPT_VALUES {
+            SPARE.set(std::mem::take(&mut self.0));
+        }
+    }
+}
+
+/// Passes the white space between tokens.
+struct Spaces {
     newlines: u64,
     sse: bool,
-    window: Window,
 }
 
-impl Indexer<'_> {
-    /// The first byte at or after `at` that is not white space, and its index.
-    #[inline(always)]
-    fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
-        if at < bytes.len() && bytes[at] > b' ' {
-            return Ok((bytes[at], at));
-        }
-        let at = self.skip_space(bytes, at);
-        if at < bytes.len() { Ok((bytes[at], at)) } else { Err(Fault::Incomplete) }
-    }
-
+impl Spaces {
+    /// The index of the first byte at or after `at` that is not white space.
     #[inline(never)]
-    fn grow(&mut self) -> Result<(), Fault> {
-        if self.len > MAX_VALUES {
-            return Err(Fault::TooManyValues);
-        }
-        self.nodes.resize((2 * self.len).clamp(64, MAX_VALUES + 1), Node::MISSING);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn skip_space(&mut self, bytes: &[u8], mut at: usize) -> usize {
+    fn skip(&mut self, bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
         while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = bytes.get(at) {
             at += 1;
             if byte == b'\n' {
@@ -91,85 +98,96 @@ impl Indexer<'_> {
                 }
             }
         }
-        at
+        if at < bytes.len() { Ok(at) } else { Err(Fault::Incomplete) }
     }
 
+    /// The next token's first byte, and its index.
     #[inline(always)]
-    fn value(&mut self, bytes: &[u8], at: usize, key: (usize, usize), depth: u32) -> Result<usize, Fault> {
-        let (first, start) = self.token(bytes, at)?;
-        let own = self.len;
-        if own >= self.nodes.len() {
-            self.grow()?;
+    fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
+        if at < bytes.len() && bytes[at] > b' ' {
+            return Ok((bytes[at], at));
         }
-        self.len += 1;
-        let end = match first {
-            b'"' => string_end(bytes, start + 1, &mut self.window)? + 1,
-            b'{' | b'[' => 0,
-            _ => scalar_end(bytes, start)?,
-        };
-        let (index, key_start, key_end) = (own as u32, key.0 as u32, key.1 as u32);
-        self.nodes.as_mut_slice()[own] =
-            Node { first, index, key_start, key_end, start: start as u32, end: end as u32, next: index + 1 };
-        if end != 0 {
-            return Ok(end);
-        }
-        let end = self.container(bytes, start, depth + 1)?;
-        let node = &mut self.nodes.as_mut_slice()[own];
-        (node.end, node.next) = (end as u32, self.len as u32);
-        Ok(end)
+        let at = self.skip(bytes, at)?;
+        Ok((bytes[at], at))
     }
 
-    fn container(&mut self, bytes: &[u8], open: usize, depth: u32) -> Result<usize, Fault> {
-        if depth > MAX_DEPTH {
-            return Err(Fault::TooDeep);
-        }
-        let is_object = bytes[open] == b'{';
-        let close = if is_object { b'}' } else { b']' };
-        let (mut byte, mut at) = self.token(bytes, open + 1)?;
-        if byte == close {
-            return Ok(at + 1);
-        }
-        loop {
-            let mut key = (0, 0);
-            if is_object {
-                if byte != b'"' {
-                    return Err(Fault::Malformed);
-                }
-                key = (at + 1, string_end(bytes, at + 1, &mut self.window)?);
-                (byte, at) = self.token(bytes, key.1 + 1)?;
-                if byte != b':' {
-                    return Err(Fault::Malformed);
-                }
-                at += 1;
-            }
-            let end = self.value(bytes, at, key, depth)?;
-            (byte, at) = self.token(bytes, end)?;
-            if byte != b',' {
-                return if byte == close { Ok(at + 1) } else { Err(Fault::Malformed) };
-            }
-            (byte, at) = self.token(bytes, at + 1)?;
-        }
+    /// Notes a member's key in its node, and gives the index after its colon.
+    #[inline(never)]
+    fn key(&mut self, bytes: &[u8], at: usize, node: &mut Node) -> Result<usize, Fault> {
+        let (b'"', open) = self.token(bytes, at)? else { return Err(Fault::Malformed) };
+        let close = string_end(bytes, open)?;
+        (node.key_start, node.key_end) = (open as u32 + 1, close as u32);
+        let (b':', colon) = self.token(bytes, close + 1)? else { return Err(Fault::Malformed) };
+        Ok(colon + 1)
     }
 }
 
-/// The end of a literal or a number. A number's grammar is checked only if it is read.
+/// Gives the value's length and the number of nodes used.
+///
+/// While a container is open, its `next` holds the container around it, and its `end` holds its depth.
 #[inline(never)]
-fn scalar_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
-    let mut end = start;
-    if matches!(bytes[start], b'-' | b'0'..=b'9') {
-        while end < bytes.len() && matches!(bytes[end], b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E') {
-            end += 1;
+fn index(bytes: &[u8], nodes: &mut [Node], spaces: &mut Spaces) -> Result<(usize, usize), Fault> {
+    let (mut at, mut len, mut open, mut closer) = (0, ROOT as usize, 0, 0);
+    'values: loop {
+        if len >= nodes.len() {
+            return Err(Fault::TooManyValues);
         }
-        return Ok(end);
-    }
-    let rest = span(bytes, start as u32, bytes.len() as u32);
-    if matches!(rest, [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..]) {
-        Ok(start + 4)
-    } else if matches!(rest, [b'f', b'a', b'l', b's', b'e', ..]) {
-        Ok(start + 5)
-    } else if [&b"null"[..], b"true", b"false"].iter().any(|literal| literal.starts_with(rest)) {
-        Err(Fault::Incomplete)
-    } else {
-        Err(Fault::Malformed)
+        let node = &mut nodes[len];
+        (node.index, node.next, len) = (len as u32, len as u32 + 1, len + 1);
+        'value: {
+            if closer != b'}' {
+                (node.key_start, node.key_end) = (0, 0);
+            } else if let Some((key, value)) = short_member(bytes, at) {
+                (node.key_start, node.key_end, at) = (at as u32 + 1, key as u32, key + 2);
+                if let Some(close) = value {
+                    (node.first, node.start, node.end, at) = (b'"', at as u32, close as u32 + 1, close + 1);
+                    break 'value;
+                }
+            } else {
+                at = spaces.key(bytes, at, node)?;
+            }
+            let (first, start) = spaces.token(bytes, at)?;
+            (node.first, node.start) = (first, start as u32);
+            if first == b'"' {
+                at = string_end(bytes, start)? + 1;
+                node.end = at as u32;
+            } else if first | 0x20 != b'{' {
+                at = if let Some(end) = short_scalar_end(bytes, start) { end } else { scalar_end(bytes, start)? };
+                node.end = at as u32;
+            } else {
+                let depth = nodes[open].end + 1;
+                if depth > MAX_DEPTH {
+                    return Err(Fault::TooDeep);
+                }
+                (nodes[len - 1].end, nodes[len - 1].next) = (depth, open as u32);
+                (open, closer) = (len - 1, first + 2);
+                let byte;
+                (byte, at) = spaces.token(bytes, start + 1)?;
+                if byte != closer {
+                    continue 'values;
+                }
+            }
+        }
+        if at < bytes.len() && bytes[at] == b',' && open != 0 {
+            at += 1;
+            continue;
+        }
+        loop {
+            if open == 0 {
+                return Ok((at, len));
+            }
+            let (byte, mark) = spaces.token(bytes, at)?;
+            at = mark + 1;
+            if byte == b',' {
+                break;
+            }
+            if byte != closer {
+                return Err(Fault::Malformed);
+            }
+            let node = &mut nodes[open];
+            (open, node.end, node.next) = (node.next as usize, at as u32, len as u32);
+            // `[` and `{` are each two before their closers.
+            closer = nodes[open].first + 2;
+        }
     }
 }

@@ -5,17 +5,22 @@ mod cursor;
 mod encoding;
 mod framer;
 mod index;
+mod keys;
+mod lanes;
 mod number;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod oracle;
 mod probe;
-mod strings;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tokens;
 
+#[cfg(target_arch = "wasm32")]
+pub(crate) use bytes::is_ascii;
 pub(crate) use bytes::is_same;
-pub(crate) use cursor::{Flaw, Keys, Value, fields, with_json};
+pub(crate) use cursor::{Flaw, Found, Value, fields, with_json};
 pub(crate) use encoding::Decoder;
 pub(crate) use framer::{Framer, Loss, Position, Records};
-pub(crate) use text::{Clip, lower_case};
+pub(crate) use keys::Keys;
+pub(crate) use text::{Clip, Limit, lower_case};

@@ -1,6 +1,6 @@
 //! Numbers and times as producers write them.
 
-use super::bytes::block;
+use super::bytes::{block, same};
 use crate::view::Millis;
 use std::cell::Cell;
 use time::OffsetDateTime;
@@ -9,15 +9,18 @@ use time::format_description::well_known::Rfc3339;
 /// The year 2200. A later time is taken for a mistake.
 const MAX_TIME: Millis = 7_258_118_400_000;
 
-/// Reads a JSON number to about 18 digits. The standard parser's tables would add a tenth to the wasm.
-pub(super) fn number(raw: &[u8]) -> Option<f64> {
-    let (mut whole, mut at) = (0_u32, 0);
-    while at < raw.len() && at < 9 && raw[at].is_ascii_digit() {
+/// Reads one to nine digits.
+#[inline(always)]
+pub(super) fn digits(raw: &[u8]) -> Option<u32> {
+    let (mut whole, mut at) = (0, 0);
+    while at < raw.len() && at < 9 && raw[at].wrapping_sub(b'0') < 10 {
         (whole, at) = (whole * 10 + u32::from(raw[at] - b'0'), at + 1);
     }
-    if at == raw.len() && at > 0 {
-        return Some(whole.into());
-    }
+    if at == raw.len() && at > 0 { Some(whole) } else { None }
+}
+
+/// Reads a JSON number to about 18 digits. The standard parser's tables would add a tenth to the wasm.
+pub(super) fn number(raw: &[u8]) -> Option<f64> {
     let (sign, raw) = raw.strip_prefix(b"-").map_or((1.0, raw), |rest| (-1.0, rest));
     let split = raw.iter().position(|byte| byte | 0x20 == b'e');
     let mut exponent: i32 = match split {
@@ -62,28 +65,23 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
         return epoch_millis(number(text)?);
     }
     let millis = match block::<24>(text, 0) {
-        Some(&[ref minute @ .., b':', s1 @ b'0'..=b'5', s2, b'.', m1, m2, m3, b'Z']) if text.len() == 24 => {
-            let digit = |digit: u8, worth: Millis| digit.is_ascii_digit().then(|| Millis::from(digit - b'0') * worth);
-            minute_start(minute)?
-                + digit(s1, 10_000)?
-                + digit(s2, 1_000)?
-                + digit(m1, 100)?
-                + digit(m2, 10)?
-                + digit(m3, 1)?
-        }
+        Some(usual) if text.len() == 24 => usual_time(usual).or_else(|| date_time(text))?,
         _ => date_time(text)?,
     };
     (0..MAX_TIME).contains(&millis).then_some(millis)
 }
 
-/// Records come many to a minute, so the last one that was parsed is remembered.
-fn minute_start(minute: &[u8; 16]) -> Option<Millis> {
-    thread_local!(static LAST: Cell<(u128, Option<Millis>)> = const { Cell::new((0, None)) });
-    let key = u128::from_ne_bytes(*minute);
-    if LAST.get().0 != key {
-        LAST.set((key, date_time(&[&minute[..], b":00Z"].concat())));
+/// Reads `yyyy-mm-ddThh:mm:ss.fffZ`. Records come many to a day, so the last day that was parsed is remembered.
+fn usual_time(text: &[u8; 24]) -> Option<Millis> {
+    thread_local!(static LAST: Cell<([u8; 10], Option<Millis>)> = const { Cell::new(([0; 10], None)) });
+    let [ref day @ .., b'T', h1, h2, b':', m1, m2, b':', s1, s2, b'.', f1, f2, f3, b'Z'] = *text else { return None };
+    if !same(&LAST.get().0, day) {
+        LAST.set((*day, date_time(&[&day[..], b"T00:00:00Z"].concat())));
     }
-    LAST.get().1
+    let all = digits(&[h1, h2, m1, m2, s1, s2, f1, f2, f3])?;
+    let (hours, minutes, millis) = (all / 10_000_000, all / 100_000 % 100, all % 100_000);
+    let is_in_range = hours < 24 && minutes < 60 && millis < 60_000;
+    Some(LAST.get().1.filter(|_| is_in_range)? + Millis::from((hours * 60 + minutes) * 60_000 + millis))
 }
 
 #[inline(never)]

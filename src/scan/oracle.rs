@@ -1,6 +1,6 @@
 //! What the property tests and the fuzz targets hold the scanner to.
 
-use super::{Decoder, Framer, Loss, Position, Records, Value, with_json};
+use super::{Clip, Decoder, Framer, Limit, Loss, Position, Records, Value, fields, with_json};
 use serde_json::Value as Json;
 
 /// Panics unless the cursor reads what serde_json reads. Says whether serde_json took the bytes.
@@ -27,6 +27,8 @@ pub fn agrees_with_serde_json(bytes: &[u8]) -> bool {
 }
 
 fn compare(value: Value, json: &Json) {
+    let compact = value.json(Limit::Bytes(usize::MAX)).text;
+    assert_eq!(serde_json::from_str::<Json>(&compact).ok().as_ref(), Some(json), "{compact}");
     match json {
         Json::Null => assert!(value.is_present() && !value.is_some()),
         Json::Bool(flag) => assert_eq!(value.bool(), Some(*flag)),
@@ -41,8 +43,10 @@ fn compare(value: Value, json: &Json) {
             assert!(value.is_string());
             assert_eq!(value.str().as_deref().unwrap_or_default(), text);
             for most in [0, 1, 7, 33, usize::MAX] {
-                assert_eq!(value.text(most), super::Clip::of(text, most));
+                assert_eq!(value.text(most), Clip::of(text, most));
             }
+            let preview: String = text.chars().take(200).collect();
+            assert_eq!(value.clip(Limit::Preview), Clip { cut: preview != *text, text: preview });
         }
         Json::Array(items) => {
             assert!(value.is_array() && value.items().count() == items.len());
@@ -53,6 +57,11 @@ fn compare(value: Value, json: &Json) {
             let read: std::collections::BTreeMap<_, _> = value.members().map(|member| (member.key(), member)).collect();
             assert!(value.is_object() && read.len() == members.len());
             members.iter().for_each(|(key, json)| compare(read[key.as_str()], json));
+            fields!(value, short = "id", usual = "type", long = "cache_creation_input_tokens");
+            for (key, picked) in [("id", short), ("type", usual), ("cache_creation_input_tokens", long)] {
+                let last = value.members().filter(|member| member.raw_key() == key.as_bytes()).last();
+                assert_eq!(picked.part(), last.map_or(0, Value::part));
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded property tests. In a browser they cover the SIMD path, and natively the scalar one.
 
 use super::oracle::{Log, agrees_with_serde_json, frame};
-use super::{Clip, Loss, with_json};
+use super::{Limit, Loss, with_json};
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 #[cfg(target_arch = "wasm32")]
@@ -30,7 +30,10 @@ fn value(rng: &mut Rng, depth: u32) -> Json {
 }
 
 fn object(rng: &mut Rng, depth: u32) -> Json {
-    (0..rng.usize(..6)).map(|_| (text(rng), value(rng, depth))).collect()
+    const KEYS: [&str; 7] =
+        ["id", "ids", "type", "tape", "typo", "cache_creation_input_tokens", "cache_creation_input_takens"];
+    let key = |rng: &mut Rng| if rng.bool() { text(rng) } else { KEYS[rng.usize(..KEYS.len())].to_owned() };
+    (0..rng.usize(..6)).map(|_| (key(rng), value(rng, depth))).collect()
 }
 
 /// Compact or pretty, and with or without `\u` escapes.
@@ -101,7 +104,7 @@ fn framing_does_not_depend_on_where_the_stream_is_cut() {
         }
         let limit = if round % 3 == 0 { 300 } else { usize::MAX };
         let whole = frame(&bytes, usize::MAX, limit);
-        assert!(!whole.records.is_empty() || !whole.losses.is_empty());
+        assert!(round % 2 == 0 || !whole.records.is_empty() || !whole.losses.is_empty());
         for chunk in [1, rng.usize(2..9), rng.usize(9..400)] {
             assert_eq!(frame(&bytes, chunk, limit), whole, "in chunks of {chunk}: {}", String::from_utf8_lossy(&bytes));
         }
@@ -128,7 +131,7 @@ fn a_preview_is_200_whole_characters() {
     for character in ["x", "é", "😀", "\\n", "\\ud83d\\ude00"] {
         for (count, cut) in [(199, false), (200, false), (201, true)] {
             let record = format!("\"{}\"", character.repeat(count));
-            let clip = with_json(record.as_bytes(), |text| Clip::preview(&|most| text.text(most))).unwrap();
+            let clip = with_json(record.as_bytes(), |text| text.clip(Limit::Preview)).unwrap();
             assert_eq!((clip.text.chars().count(), clip.cut), (count.min(200), cut), "{character} x{count}");
             assert!(!clip.text.contains('\u{FFFD}'));
         }

@@ -1,8 +1,12 @@
 //! Decodes as much of a JSON string as is wanted, repairing what is not Unicode.
 
-use super::bytes::{before_backslash, block, block_mut, into_string};
+use super::bytes::{as_text, block, block_mut};
+use super::lanes::Lanes;
+use std::cell::Cell;
 
 const PREVIEW_CHARS: usize = 200;
+/// More room than this is given back after use.
+const KEPT_BYTES: usize = 128 << 10;
 
 /// The start of a text, ending on a whole character.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,35 +22,20 @@ impl Clip {
         Self { text: text[..end].to_owned(), cut: end < text.len() }
     }
 
-    /// The first `PREVIEW_CHARS` characters of a text that `take` can clip to any number of bytes.
-    pub fn preview(take: &dyn Fn(usize) -> Self) -> Self {
-        // Room for a few wide characters spares most texts a second pass.
-        let mut clip = take(PREVIEW_CHARS + 24);
-        let mut end = after_characters(clip.text.as_bytes(), PREVIEW_CHARS);
-        if end.is_none() && clip.cut {
-            clip = take(4 * PREVIEW_CHARS);
-            end = after_characters(clip.text.as_bytes(), PREVIEW_CHARS);
-        }
-        if let Some(end) = end.filter(|&end| end < clip.text.len()) {
-            clip.text.truncate(end);
-            clip.cut = true;
-        }
-        clip
-    }
-
+    /// The first `PREVIEW_CHARS` characters.
     #[inline(never)]
     pub fn preview_of(text: &str) -> Self {
-        Self::preview(&|max_bytes| Self::of(text, max_bytes))
+        let end = after_characters(text.as_bytes(), PREVIEW_CHARS).unwrap_or(text.len());
+        Self { text: text[..end].to_owned(), cut: end < text.len() }
     }
 }
 
 /// Where the first `count` characters of some UTF-8 end, if it has that many.
 fn after_characters(text: &[u8], mut count: usize) -> Option<usize> {
     let mut at = 0;
-    while let (8.., Some(word)) = (count, block(text, at)) {
-        let word = u64::from_ne_bytes(*word);
-        let continuations = (word & !(word << 1) & 0x8080_8080_8080_8080).count_ones() as usize;
-        (at, count) = (at + 8, count + continuations - 8);
+    while let (16.., Some(lanes)) = (count, block(text, at)) {
+        let continuations = Lanes::of(lanes).continuations().count_ones() as usize;
+        (at, count) = (at + 16, count + continuations - 16);
     }
     while at < text.len() && (count > 0 || text[at] & 0xC0 == 0x80) {
         (count, at) = (count - usize::from(text[at] & 0xC0 != 0x80), at + 1);
@@ -54,71 +43,178 @@ fn after_characters(text: &[u8], mut count: usize) -> Option<usize> {
     (count == 0).then_some(at)
 }
 
-/// Clips bytes that should be UTF-8. Also says whether any that were kept had to be repaired.
-pub(super) fn clip_bytes(mut bytes: Vec<u8>, max_bytes: usize) -> (Clip, bool) {
-    let cut = bytes.len() > max_bytes;
-    if cut {
-        let starts_character = |&at: &usize| bytes[at] & 0xC0 != 0x80;
-        let end = (max_bytes.saturating_sub(3)..=max_bytes).rev().find(starts_character);
-        bytes.truncate(end.unwrap_or(max_bytes));
+/// How much of a text is wanted.
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Bytes(usize),
+    Preview,
+}
+
+thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+
+/// Decoded bytes on their way to a `Clip`. Its room is reused, so that each text is allocated once, at its own size.
+pub(super) struct Draft {
+    room: Vec<u8>,
+    len: usize,
+    /// Writing stops once it is longer than this.
+    max_bytes: usize,
+}
+
+impl Draft {
+    /// Clips what `write` writes, and says whether any of it had to be repaired. It may call `write` twice.
+    #[inline(never)]
+    pub fn clip(limit: Limit, write: &dyn Fn(&mut Self)) -> (Clip, bool) {
+        // Room for a few wide characters spares most previews a second pass.
+        let max_bytes = if let Limit::Bytes(max_bytes) = limit { max_bytes } else { PREVIEW_CHARS + 24 };
+        let mut draft = Self { room: SPARE.take(), len: 0, max_bytes };
+        write(&mut draft);
+        let mut end = draft.len.min(max_bytes);
+        if let (Limit::Preview, true) = (limit, draft.len > PREVIEW_CHARS) {
+            end = draft.preview_end().unwrap_or_else(|| {
+                (draft.len, draft.max_bytes) = (0, 4 * PREVIEW_CHARS);
+                write(&mut draft);
+                draft.preview_end().unwrap_or(draft.len.min(draft.max_bytes))
+            });
+        }
+        let outcome = finish(&draft.room[..draft.len], end, limit);
+        if draft.room.len() <= KEPT_BYTES {
+            SPARE.set(draft.room);
+        }
+        outcome
     }
-    match into_string(bytes) {
-        Ok(text) => (Clip { text, cut }, false),
-        Err(error) => {
-            let clip = Clip::of(&String::from_utf8_lossy(error.as_bytes()), max_bytes);
-            (Clip { cut: cut || clip.cut, ..clip }, true)
+
+    /// Nothing if more has to be written to tell.
+    fn preview_end(&self) -> Option<usize> {
+        let end = after_characters(&self.room[..self.len], PREVIEW_CHARS);
+        if self.is_full() { end.filter(|&end| end < self.len) } else { end.or(Some(self.len)) }
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len > self.max_bytes
+    }
+
+    /// Makes room for what `written` bytes of JSON can add, and gives the length at which to stop.
+    #[inline(never)]
+    fn reserve(&mut self, written: usize) -> usize {
+        // An escape is never longer decoded than written.
+        let enough = (self.len + written).min(self.max_bytes.saturating_add(1)).max(self.len);
+        if self.room.len() < enough + 16 {
+            self.room.resize(enough + 16, 0);
+        }
+        enough
+    }
+
+    /// Appends the contents of a JSON string.
+    #[inline(never)]
+    pub fn unescape(&mut self, mut raw: &[u8]) {
+        let enough = self.reserve(raw.len());
+        let room = &mut self.room[..enough + 16];
+        while self.len < enough {
+            let (read, len) = copy_text(raw, room, self.len);
+            (raw, self.len) = (&raw[read..], len);
+            let (read, written) = match *raw {
+                [] => break,
+                _ if len >= enough => break,
+                [b'\\', ..] => escape(raw, &mut room[len..]),
+                _ => copy_tail(raw, &mut room[len..]),
+            };
+            (raw, self.len) = (&raw[read..], len + written);
         }
     }
-}
 
-pub(super) fn unescaped(raw: &[u8], max_bytes: usize) -> Vec<u8> {
-    let mut out = Vec::new();
-    unescape(raw, &mut out, max_bytes);
-    out
-}
-
-/// Appends the string's contents to `out` until it is longer than `max_bytes`.
-#[inline(never)]
-pub(super) fn unescape(raw: &[u8], out: &mut Vec<u8>, max_bytes: usize) {
-    // Eight bytes are copied at a time, and an escape is never longer decoded than written.
-    let mut len = out.len();
-    let enough = (len + raw.len()).min(max_bytes.saturating_add(1)).max(len);
-    out.reserve_exact(enough + 8 - len);
-    out.resize(enough + 8, 0);
-    let (room, mut at) = (out.as_mut_slice(), 0);
-    while at < raw.len() && len < enough {
-        if raw[at] == b'\\' {
-            let (read, written) = escape(raw, at, room, len);
-            (at, len) = (at + read, len + written);
-        } else if let (Some(word), Some(slot)) = (block(raw, at), block_mut(room, len)) {
-            *slot = *word;
-            let plain = before_backslash(word);
-            (at, len) = (at + plain, len + plain);
-        } else {
-            (room[len], at, len) = (raw[at], at + 1, len + 1);
+    /// Appends JSON without the white space between its tokens.
+    pub fn compact(&mut self, raw: &[u8]) {
+        let (enough, room) = (self.reserve(raw.len()), &mut self.room[..]);
+        let (mut at, mut len, mut in_string) = (0, self.len, false);
+        while at < raw.len() && len < enough {
+            if let (true, Some(text), Some(slot)) = (in_string, block(raw, at), block_mut(room, len)) {
+                let plain = Lanes::of(text).are(b'"').or(Lanes::of(text).are(b'\\')).first();
+                (*slot, at, len) = (*text, at + plain, len + plain);
+                if plain > 0 {
+                    continue;
+                }
+            }
+            let byte = raw[at];
+            (room[len], at) = (byte, at + 1);
+            in_string ^= byte == b'"';
+            if byte == b'\\' && at < raw.len() {
+                (room[len + 1], at, len) = (raw[at], at + 1, len + 2);
+            } else if byte == b'd' && !in_string {
+                // Between tokens, this can only begin the `data:` of an SSE line.
+                at += 4;
+            } else {
+                len += usize::from(in_string || byte > b' ');
+            }
         }
+        self.len = len;
     }
-    out.truncate(len);
 }
 
-/// Writes what the escape at `at` stands for to `room` at `len`. Gives the bytes read and written.
-#[inline(always)]
-fn escape(raw: &[u8], at: usize, room: &mut [u8], len: usize) -> (usize, usize) {
-    room[len] = match if at + 1 < raw.len() { raw[at + 1] } else { 0 } {
-        b'n' => b'\n',
-        b't' => b'\t',
-        b'r' => b'\r',
-        b'b' => 0x08,
-        b'f' => 0x0C,
-        byte @ (b'"' | b'\\' | b'/') => byte,
-        _ => return unicode_escape(&raw[at..], &mut room[len..]),
-    };
-    (2, 1)
+/// The `bytes` up to `end`, or up to the character that it lies in.
+fn finish(bytes: &[u8], mut end: usize, limit: Limit) -> (Clip, bool) {
+    let cut = end < bytes.len();
+    if cut && bytes[end] & 0xC0 == 0x80 {
+        end = (end.saturating_sub(3)..end).rev().find(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(end);
+    }
+    if let Some(text) = as_text(&bytes[..end]) {
+        return (Clip { text: text.to_owned(), cut }, false);
+    }
+    let text = String::from_utf8_lossy(&bytes[..end]);
+    let clip = if let Limit::Bytes(max_bytes) = limit { Clip::of(&text, max_bytes) } else { Clip::preview_of(&text) };
+    (Clip { cut: cut || clip.cut, ..clip }, true)
 }
 
+/// What each escape of two bytes stands for, by the second. Zero for any other.
+const ESCAPES: [u8; 256] = {
+    let (mut table, pairs, mut at) = ([0; 256], b"n\nt\tr\rb\x08f\x0C\"\"\\\\//", 0);
+    while at < pairs.len() {
+        (table[pairs[at] as usize], at) = (pairs[at + 1], at + 2);
+    }
+    table
+};
+
+/// Decodes into `room` at `len` until either is nearly used up, or up to an unusual escape. Gives the bytes read, and
+/// the new length.
 #[inline(never)]
-fn unicode_escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
-    // Not UTF-8, so that `clip_bytes` replaces it and reports the repair.
+fn copy_text(raw: &[u8], room: &mut [u8], mut len: usize) -> (usize, usize) {
+    let mut at = 0;
+    while let (Some(text), Some(slot)) = (block::<17>(raw, at), block_mut::<17>(room, len)) {
+        let [ref lanes @ .., _] = *text;
+        let [target @ .., _] = slot;
+        *target = *lanes;
+        let backslashes = Lanes::of(lanes).are(b'\\').bits();
+        if backslashes == 0 {
+            (at, len) = (at + 16, len + 16);
+            continue;
+        }
+        let plain = backslashes.trailing_zeros() as usize % 16;
+        slot[plain] = ESCAPES[text[plain + 1] as usize];
+        if slot[plain] == 0 {
+            return (at + plain, len + plain);
+        }
+        (at, len) = (at + plain + 2, len + plain + 1);
+    }
+    (at, len)
+}
+
+/// Copies up to sixteen bytes, as far as the next escape. Gives the bytes read and written.
+fn copy_tail(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
+    let mut at = 0;
+    while at < raw.len().min(16) && raw[at] != b'\\' {
+        (out[at], at) = (raw[at], at + 1);
+    }
+    (at, at)
+}
+
+/// Writes what the escape at the start of `raw` stands for. Gives the bytes read and written.
+#[inline(never)]
+fn escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
+    out[0] = ESCAPES[usize::from(*raw.get(1).unwrap_or(&0))];
+    if out[0] != 0 {
+        return (2, 1);
+    }
+    // Not UTF-8, so that `finish` replaces it and reports the repair.
     out[0] = 0xFF;
     let Some(first) = code_unit(raw) else { return (1, 1) };
     match char::decode_utf16([Some(first), code_unit(&raw[6..])].into_iter().flatten()).next() {

@@ -129,7 +129,13 @@ impl Reader for Transcript {
         match kind {
             b"assistant" => self.messages.assistant(&line, out),
             b"user" => {
-                session_info(who, SessionInfo { permission_mode: mode(who, record), ..SessionInfo::default() }, out);
+                if !tool_data.is_present() {
+                    session_info(
+                        who,
+                        SessionInfo { permission_mode: mode(who, record), ..SessionInfo::default() },
+                        out,
+                    );
+                }
                 self.messages.user(&line, out);
             }
             b"progress" => self.progress(who, record, data, out),

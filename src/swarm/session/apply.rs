@@ -262,8 +262,7 @@ fn stored(key: u64, kind: EntryKind, text: &Text, evidence: &Evidence) -> Stored
         key,
         origin,
         kind,
-        // A copy of the exact size, where shrinking would leave a sliver behind each.
-        preview: preview.as_str().into(),
+        preview: preview.into(),
         truncated,
         part,
         call: NONE,

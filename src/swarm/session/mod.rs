@@ -157,8 +157,11 @@ impl Session {
         }
     }
 
+    #[inline(never)]
     pub fn stir_agent(&mut self, agent: usize) {
-        self.stir(Subject::Agent(agent));
+        if !self.agents[agent].stale {
+            self.stir(Subject::Agent(agent));
+        }
     }
 
     /// Stirs all that has no ending of its own, for a change that concerns the whole session.
