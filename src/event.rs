@@ -154,7 +154,7 @@ pub(crate) struct Profile<'a> {
     pub role: Option<Role>,
     pub workflow: Option<WorkflowId<'a>>,
     pub phase: Option<Cow<'a, str>>,
-    /// It came with an ending, and like that makes no subagent exist.
+    /// It came with an ending, or from text that may only look like a report, so it makes no subagent exist.
     pub with_end: bool,
 }
 
@@ -189,6 +189,8 @@ pub(crate) struct Ending<'a> {
     pub call: Option<&'a str>,
     /// How long it ran. An agent that has no start gets one from this.
     pub duration: Option<Millis>,
+    /// The fingerprint of the reply that its result is one part of. The parts come in order, each as an ending.
+    pub reply: Option<u64>,
 }
 
 impl<'a> Ending<'a> {
@@ -203,7 +205,7 @@ impl<'a> Ending<'a> {
             (_, Witness::Metadata) => Reason::MarkedFinished,
             (_, Witness::Guess) => Reason::LastMessage,
         };
-        Self { outcome, reason, witness, result: None, error: None, call: None, duration: None }
+        Self { outcome, reason, witness, result: None, error: None, call: None, duration: None, reply: None }
     }
 
     /// Adds the text that came with the ending: its result if it completed, else its error.

@@ -8,10 +8,7 @@ export const inertLine = (text: string): string => text.replace(/\s+/g, " ").tri
 
 /** JSON with the characters escaped that `JSON.stringify` leaves raw and a terminal would act on. */
 export const inertJson = (value: unknown): string =>
-  JSON.stringify(value).replace(
-    ACTIVE,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  JSON.stringify(value).replace(ACTIVE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /**
  * One line for a heading or a table cell. GitHub makes links of mentions, issue numbers and addresses even when

@@ -47,6 +47,7 @@ export async function shrinkWasm(file) {
   const features = SIMD128 | BulkMemory | BulkMemoryOpt | SignExt | NontrappingFPToInt | ReferenceTypes | Multivalue;
   const bytes = fs.readFileSync(file);
   const compiled = binaryen.readBinary(bytes);
+  // @ts-expect-error: binaryen's declarations lack it.
   const constants = compiled.getDataSegmentInfo(compiled.getDataSegmentByIndex(0));
   const start = bytes.indexOf(Buffer.from(constants.data));
   eraseLocations(bytes.subarray(start, start + constants.data.byteLength), constants.offset);
@@ -56,6 +57,7 @@ export async function shrinkWasm(file) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const func = module.getFunctionByIndex(index);
     const { name, body } = binaryen.getFunctionInfo(func);
+    // @ts-expect-error: binaryen's declarations lack it.
     if (body && PANICS.test(name)) binaryen.Function.setBody(func, module.unreachable());
   }
   binaryen.setOptimizeLevel(2);

@@ -189,6 +189,7 @@ fn activity_item(who: Who, item: Value, out: &mut Out) {
             let output = Text::of(event.get("preview"));
             out.emit(who, Fact::ToolEnd(ToolEnd { id: None, name: None, status, output, implied: false }));
         }
+        b"progress" => out.say(who, EntryKind::Text, Text::of(event.get("output"))),
         b"result" => {
             out.emit(who, Fact::Alive);
             out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Itself).saying(Text::given(content))));

@@ -6,7 +6,7 @@
 use super::evidence::Origin;
 use super::stamp::{Stamp, sort_by_key};
 use super::status::Verdict;
-use crate::event::{Cause, Witness};
+use crate::event::{Cause, Channel, Witness};
 use crate::view::{AgentResult, Millis, Reason, SpanCause, Status};
 use std::sync::Arc;
 
@@ -41,6 +41,8 @@ pub(super) struct End {
     pub error: Option<String>,
     /// The part of its record that holds its text.
     pub part: u32,
+    /// Tells the reply that its result is from, or is zero.
+    pub reply: u32,
 }
 
 impl Mark {
@@ -58,7 +60,17 @@ impl Mark {
         if matches!(end.witness, Witness::Itself | Witness::Guess) || end.verdict.status == Status::Abandoned {
             return work.is_after(stamp);
         }
-        self.is_dated() && work.firm().is_some_and(|time| time - stamp.time > TRAILING_WORK_MS)
+        // A call waits for its hook, so a hook of new work cannot trail the stop before it.
+        if self.origin.channel == Channel::Hook
+            && end.verdict.status == Status::Completed
+            && end.witness == Witness::Runtime
+            && work.source == stamp.source
+            && self.is_dated()
+        {
+            return work.is_after(stamp);
+        }
+        let is_timed = self.is_dated() || (end.witness == Witness::Metadata && stamp.live);
+        is_timed && work.firm().is_some_and(|time| time - stamp.time > TRAILING_WORK_MS)
     }
 }
 

@@ -28,6 +28,8 @@ pub(super) struct AgentFacts {
     pub possible_ending: Option<Verdict>,
     /// Something that it cannot outlive ended after it was last heard from.
     pub cut_off: Option<Reason>,
+    /// That was stopped, which stops it too.
+    pub stopped_with_it: bool,
     pub waiting: Option<Reason>,
     pub has_open_tool: bool,
     pub has_active_child: bool,
@@ -54,7 +56,10 @@ pub(super) fn judge_agent(facts: &AgentFacts, options: &Options, now: Millis) ->
         return (ending, None);
     }
     if let Some(reason) = facts.cut_off {
-        return (Verdict::inferred(Status::Abandoned, reason), None);
+        return (
+            Verdict::inferred(if facts.stopped_with_it { Status::Stopped } else { Status::Abandoned }, reason),
+            None,
+        );
     }
     if let Some(reason) = facts.waiting.filter(|_| silence.is_some()) {
         return (Verdict::told(Status::Waiting, reason), None);
@@ -124,9 +129,12 @@ pub(super) fn judge_workflow(facts: &WorkflowFacts, options: &Options, now: Mill
     if all_done {
         return (Status::Running, quiet_at);
     }
-    let liveliest = [Status::Running, Status::Waiting, Status::Stalled, Status::Unknown];
+    let liveliest = [Status::Running, Status::Waiting, Status::Stalled];
     if let Some(status) = liveliest.into_iter().find(|&status| facts.members.with(status) > 0) {
         return (status, None);
+    }
+    if facts.loading && facts.members.with(Status::Unknown) > 0 {
+        return (Status::Unknown, None);
     }
     let Some(silence) = facts.heard.map(|heard| Silence::since(heard, options, now)) else {
         return (Status::Unknown, None);

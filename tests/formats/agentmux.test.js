@@ -176,3 +176,13 @@ test("AgentMux's listed records give agents, dispatches and history", async (t) 
   assert.equal(model.agent("a2").status, "running");
   assertHas(dispatch(model), { memberCount: 4, membersDone: 1, status: "running" });
 });
+
+test("any AgentMux activity revives an abandoned agent", async (t) => {
+  const model = await openModel(t);
+  const told = (name, data) => ({ event: `subagent:${name}`, data: { agentId: "a", sessionId: "s", ...data } });
+  model.feed(0, told("spawned"));
+  model.feed(5000, told("abandoned", { agentIds: ["a"] }));
+  const progress = { timestamp: T0 + 5900, event_type: { type: "progress", output: "50%" } };
+  model.feed(6000, told("activity", { events: [progress] }));
+  assert.equal(model.agent("a").status, "running");
+});

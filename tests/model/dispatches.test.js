@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { buildTree } from "swarmlens";
-import { HOUR, MINUTE, T0, assertHas, openModel } from "../support/model.js";
-import { SessionFiles } from "../support/transcript.js";
+import { HOUR, MINUTE, T0, assertHas, iso, openModel } from "../support/model.js";
+import { SessionFiles, toolUse } from "../support/transcript.js";
 import * as records from "./records.js";
 
-const { begin, finish, notification, orders, post, pre, prompt, sessionEnd, start, stop } = records;
+const { begin, finish, notification, orders, post, pre, prompt, sessionEnd, start, stop, streamed } = records;
 
 const FOLDER = "p/s/subagents/workflows/wf_1";
 const tool_response = { status: "async_launched", taskId: "w1", runId: "wf_1", workflowName: "Audit" };
@@ -93,7 +93,8 @@ for (const [told, status] of Object.entries({ completed: "completed", failed: "f
     model.feed(1000, prompt(notification("w1", told)));
     assertHas(model.run(), { status, endedAt: T0 + 1000 });
     model.at(4000);
-    assert.deepEqual([model.state("a"), model.run().status], ["abandoned: workflow-ended", status]);
+    const member = status === "stopped" ? "stopped" : "abandoned";
+    assert.deepEqual([model.state("a"), model.run().status], [`${member}: workflow-ended`, status]);
   });
 }
 
@@ -147,4 +148,31 @@ test("a workflow is abandoned when its session is gone, until its journal goes o
   model.journal(3000, "result", "a");
   model.at(HOUR);
   assert.equal(model.run().status, "completed");
+});
+
+test("a killed workflow is abandoned even if one member never wrote a line", async (t) => {
+  const model = await openModel(t);
+  const session = new SessionFiles("s");
+  const details = { status: "async_launched", taskId: "w1", runId: "wf_1" };
+  session.main.reply(0, [toolUse("c", "Workflow", {})]).result(10, "c", "Launched", { details });
+  model.at(2 * HOUR);
+  model.files(session.sources());
+  model.file("s/subagents/workflows/wf_1/journal.jsonl", [{ type: "started", key: "k", agentId: "m" }]);
+  assert.equal(model.workflows()[0].status, "abandoned");
+});
+
+test("a member that never left the queue is not counted", async (t) => {
+  const model = await openModel(t);
+  const list = [{ agentId: "m", startedAt: T0 }, {}].map((member) => ({
+    type: "workflow_agent",
+    state: "start",
+    ...member,
+  }));
+  const line = (fields) => streamed("system", { task_id: "w1", written_at: iso(T0), ...fields });
+  model.at(2 * HOUR);
+  model.file("stream", [
+    line({ subtype: "task_started", task_type: "local_workflow", tool_use_id: "c" }),
+    line({ subtype: "task_progress", workflow_progress: list }),
+  ]);
+  assertHas(model.workflows()[0], { status: "abandoned", memberCount: 1 });
 });

@@ -218,3 +218,14 @@ test("a continuation reopens a finished agent", async (t) => {
   model.files(files.sources());
   assertHas(model.agent("a"), { status: "completed", runs: 2, attempts: 1, resultPreview: "Second", startedAt: T0 });
 });
+
+test("an answer in several blocks is kept whole", async (t) => {
+  const model = await openModel(t);
+  const session = new SessionFiles("s");
+  const content = ["First half.", "Second half."].map((text) => ({ type: "text", text }));
+  const details = { status: "completed", agentId: "a", content };
+  session.main.reply(0, [toolUse("c", "Agent", { prompt: "Dig" })]).result(100, "c", "", { details });
+  session.subagent("a", { agentType: "Explore" }).prompt(10, "Dig").reply(90, content);
+  model.files([...session.sources(), ...session.sources()]);
+  assert.equal(model.swarm.result("a"), "First half.\nSecond half.");
+});

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { HOUR, T0, assertHas, iso, openModel } from "../support/model.js";
-import { Transcript, toolUse } from "../support/transcript.js";
+import { SessionFiles, Transcript, toolUse } from "../support/transcript.js";
 import { dated, fileOf, notification, orders, pre, prompt } from "./records.js";
 
 /** A turn with a background subagent and a workflow. It has four replies and two calls. */
@@ -195,4 +195,16 @@ test("a file that is read again under another name adds nothing", async (t) => {
   const { agents, dispatches } = model.swarm.getSnapshot();
   model.files([{ ...file, source: "backup/origin.jsonl" }]);
   assertHas(model.swarm.getSnapshot(), { agents, dispatches });
+});
+
+test("calls that a subagent's file copies from the main agent stay the main agent's", async (t) => {
+  const model = await openModel(t);
+  const { main } = new SessionFiles("s");
+  main
+    .prompt(0, "Go")
+    .reply(1000, [toolUse("t", "Read", {})])
+    .result(2000, "t", "Text");
+  const lines = main.lines.map((line) => JSON.stringify({ ...JSON.parse(line), isSidechain: true, agentId: "a" }));
+  model.files([fileOf("s/subagents/agent-a.jsonl", { lines }), fileOf("s.jsonl", main)]);
+  assert.deepEqual([model.agent("s").toolCount, model.agent("a").toolCount], [1, 0]);
 });

@@ -39,6 +39,7 @@ export const usage = (agent, model, tokens, fields) => event("usage", agent, { m
 
 /** A line of stream-json. */
 export const streamed = (type, fields) => ({ type, session_id: "s", ...fields });
+export const streamedReply = (uuid, block) => streamed("assistant", { uuid, message: { id: uuid, content: [block] } });
 
 export const notification = (task, status, result) =>
   [

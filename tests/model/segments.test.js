@@ -164,3 +164,9 @@ test("a session knows its model, folder, mode, times and counts", async (t) => {
   const counts = { eventCount: 5, toolCount: 2, subagentCount: 1, hasSubagents: true };
   assertHas(model.session(), { ...counts, status: "completed", endedAt: T0 + 3000 });
 });
+
+test("dated calls with no id pair in either order", async (t) => {
+  const model = await openModel(t);
+  model.file("rows", [dated(2000, post(undefined, "Read")), dated(1000, pre(undefined, "Read"))]);
+  assert.equal(model.agent("s").currentTool, null);
+});

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createSwarm } from "swarmlens";
 import { HOUR, MINUTE, T0, assertHas, openModel } from "../support/model.js";
-import { begin, dated, hook, post, pre, prompt, say, sessionEnd, start, stop, turnEnd } from "./records.js";
+import { begin, dated, hook, post, pre, prompt, say, sessionEnd, spawn, start, stop, turnEnd } from "./records.js";
 
 const permission = (agent) => hook("PermissionRequest", { agent_id: agent, tool_name: "Bash" });
 
@@ -166,4 +166,17 @@ test("undated history stays undated, and is never recent activity", async (t) =>
   const undated = { startedAt: null, endedAt: null, lastEventAt: null };
   assertHas(model.agent("open"), { status: "unknown", reason: "no-evidence", ...undated });
   assertHas(model.agent("done"), { status: "completed", ...undated });
+});
+
+test("a window's long call is running, and its permission request is waiting", async (t) => {
+  const model = await openModel(t);
+  model.feed(0, [prompt(), spawn("c", {}), start("a")]);
+  model.feed(1000, pre("t", "Bash"));
+  model.at(6 * MINUTE);
+  assert.equal(model.state("a"), "running: tool-running");
+  model.feed(6 * MINUTE, hook("PermissionRequest", { tool_name: "Bash" }));
+  model.at(HOUR);
+  assert.equal(model.state("a"), "waiting: permission-requested");
+  model.feed(HOUR, post("t", "Bash"));
+  assert.equal(model.agent("a").status, "running");
 });

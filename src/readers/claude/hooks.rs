@@ -180,7 +180,12 @@ impl Hooks {
             out.header.when = ended;
         }
         let id = id.str();
-        tools::result(hook.who, tool, &Outcome { call: id.as_deref(), status, data, text: error.or(data) }, out);
+        tools::result(
+            hook.who,
+            tool,
+            &Outcome { call: id.as_deref(), status, data, text: error.or(data), waited: false },
+            out,
+        );
         let shown = error.or(data.get("content")).or(data.get("stdout")).or(data.get("file").get("content")).or(data);
         out.emit(
             hook.who,

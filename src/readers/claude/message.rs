@@ -30,11 +30,13 @@ pub(super) struct Line<'a> {
 
 #[derive(Default)]
 pub(super) struct Messages {
-    /// The open calls whose results tell of subagents, as indexes into `TRACKED`.
+    /// The open calls whose results tell of subagents, as indexes into `TRACKED`, with `WAITS` added.
     calls: Table,
 }
 
 const TRACKED: [Tool; 4] = [Tool::Spawn, Tool::Workflow, Tool::Send, Tool::Stop];
+/// The call says that it does not run in the background.
+const WAITS: u32 = 4;
 
 impl Messages {
     pub fn assistant(&mut self, line: &Line, out: &mut Out) {
@@ -60,8 +62,10 @@ impl Messages {
             fields!(block, kind = "type", id = "id", name = "name", input = "input");
             if kind.is("tool_use") {
                 called = true;
-                if let Some(index) = TRACKED.iter().position(|&tool| tool == Tool::named(name)) {
-                    self.calls.insert(fingerprint(0, id.tag()), index as u32);
+                let tool = Tool::named(name);
+                if let Some(index) = TRACKED.iter().position(|&tracked| tracked == tool) {
+                    let waits = input.get("run_in_background").bool() == Some(false);
+                    self.calls.insert(fingerprint(0, id.tag()), index as u32 + WAITS * u32::from(waits));
                 }
                 out.emit(who, tools::start(id, name, input, false));
             } else if kind.is("text") && block.get("text").is_string() && !std::mem::replace(&mut said, true) {
@@ -75,7 +79,11 @@ impl Messages {
             b"" if line.may_hide_end => Witness::Guess,
             _ => return,
         };
-        out.emit(who, Fact::End(Ending::new(Status::Completed, witness).saying(Text::given(content))));
+        let reply = id.is_string().then(|| fingerprint(0, id.tag()));
+        out.emit(
+            who,
+            Fact::End(Ending { reply, ..Ending::new(Status::Completed, witness).saying(Text::given(content)) }),
+        );
     }
 
     pub fn user(&mut self, line: &Line, out: &mut Out) {
@@ -93,9 +101,14 @@ impl Messages {
 
     fn tool_result(&mut self, line: &Line, block: Value, data: Value, out: &mut Out) {
         fields!(block, id = "tool_use_id", text = "content", is_error = "is_error");
+        let was_cut = |notes: Value, ended, denied| {
+            notes.get(ended).is("stopped_during_run") || notes.get(denied).is("interrupted")
+        };
         let interrupted = || {
-            line.record.get("toolCallEnded").is("stopped_during_run")
-                || line.record.get("toolDenialKind").is("interrupted")
+            let mut streamed =
+                line.record.get("tool_result_meta").items().filter(|meta| meta.get("id").tag() == id.tag());
+            was_cut(line.record, "toolCallEnded", "toolDenialKind")
+                || streamed.any(|meta| was_cut(meta, "call_ended", "non_execution_kind"))
                 || text.text(INTERRUPTED.len()).text == INTERRUPTED
         };
         let status = match is_error.is_true() {
@@ -104,9 +117,10 @@ impl Messages {
             false => ToolStatus::Ok,
         };
         let tracked = (!self.calls.is_empty()).then(|| self.calls.remove(&fingerprint(0, id.tag()))).flatten();
-        let tool = tracked.map_or_else(|| Tool::by_result(data), |index| TRACKED[index as usize]);
+        let tool = tracked.map_or_else(|| Tool::by_result(data), |index| TRACKED[(index % WAITS) as usize]);
+        let waited = tracked >= Some(WAITS);
         let id = id.str();
-        tools::result(line.who, tool, &Outcome { call: id.as_deref(), status, data, text }, out);
+        tools::result(line.who, tool, &Outcome { call: id.as_deref(), status, data, text, waited }, out);
         // The text of a subagent's result is wrapped in notes for the model.
         let output = Text::of(if tool == Tool::Spawn { data.get("content").or(text) } else { text });
         out.emit(line.who, Fact::ToolEnd(ToolEnd { id, name: None, status, output, implied: false }));

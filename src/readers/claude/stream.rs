@@ -79,7 +79,10 @@ impl Reader for Stream {
                 let text = Text::derived(retry_notice(retry.get("attempt"), retry.get("max_retries")), retry);
                 out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
             }
-            b"tool_progress" if !record.get("tool_name").is("Agent") => out.emit(who, Fact::Resume),
+            // A heartbeat gives its own call as the parent, and that is no subagent.
+            b"tool_progress" if !record.get("tool_name").is("Agent") && !matches!(who.agent, Actor::OfCall(_)) => {
+                out.emit(who, Fact::Resume);
+            }
             _ => {}
         }
         true

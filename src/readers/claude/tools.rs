@@ -33,10 +33,16 @@ impl Tool {
     /// The tool that a structured result is from, for when its call was not seen.
     pub fn by_result(data: Value) -> Self {
         fields!(data, agent = "agentId", run = "runId", resumed = "resumedAgentId", status = "status");
+        let is_launch = status.is("async_launched");
+        // Any tool may have an `agentId` among its data.
+        let is_of_agent = || {
+            let marks = ["prompt", "totalDurationMs", "isAsync"];
+            is_launch || status.is("forked") || marks.iter().any(|key| data.get(key).is_some())
+        };
         match () {
             () if resumed.is_some() => Self::Send,
-            () if run.is_some() && status.is("async_launched") => Self::Workflow,
-            () if agent.is_some() => Self::Spawn,
+            () if run.is_some() && is_launch => Self::Workflow,
+            () if agent.is_some() && is_of_agent() => Self::Spawn,
             () => Self::Other,
         }
     }
@@ -59,6 +65,8 @@ pub(super) struct Outcome<'a> {
     pub status: ToolStatus,
     pub data: Value<'a>,
     pub text: Value<'a>,
+    /// The call asked to wait for its subagent, so its text is likely that agent's own.
+    pub waited: bool,
 }
 
 pub(super) fn result(who: Who, tool: Tool, outcome: &Outcome, out: &mut Out) {
@@ -127,7 +135,8 @@ fn spawn_text(who: Who, outcome: &Outcome, out: &mut Out) {
     let id =
         after.and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').next());
     if let Some(id) = id.filter(|id| !id.is_empty()) {
-        let profile = Profile { call: outcome.call, background, ..Profile::default() };
+        let profile =
+            Profile { call: outcome.call, background, with_end: background && outcome.waited, ..Profile::default() };
         out.emit(who.other(Actor::Id(id)), Fact::Describe(profile));
     }
 }

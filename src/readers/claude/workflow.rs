@@ -16,16 +16,17 @@ pub(super) fn typed(agent_type: Value) -> Profile {
     Profile { agent_type: agent_type.str(), role, ..Profile::default() }
 }
 
-/// Reads a list of phases and members. A member that is still queued has no id, and is only counted.
+/// Reads a list of phases and members. A member that is still queued has no id, and may never run.
 pub(super) fn progress(main: Who, id: WorkflowId, list: Value, out: &mut Out) {
     if !list.is_array() {
         return;
     }
     let of_type = |kind| list.items().filter(move |item| item.get("type").is(kind));
+    let members = of_type("workflow_agent").filter(|item| item.get("agentId").is_some());
     let info = WorkflowInfo {
         id,
         phases: of_type("workflow_phase").filter_map(|phase| phase.get("title").str()).collect(),
-        member_count: u32::try_from(of_type("workflow_agent").count()).ok(),
+        member_count: u32::try_from(members.count()).ok(),
         ..WorkflowInfo::default()
     };
     out.emit(main, Fact::Workflow(info));

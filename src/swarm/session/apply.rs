@@ -186,6 +186,9 @@ impl Session {
             .id
             .as_ref()
             .map_or_else(|| fingerprint(evidence.identity(), &*start.name), |id| fingerprint(0, &**id));
+        if start.id.is_none() {
+            self.adopt_unnamed_result(agent, key, &start.name, evidence.origin.stamp);
+        }
         if let Some(spawn) = &start.spawn {
             self.add_spawn(key, spawn);
         }

@@ -1,7 +1,8 @@
 //! Tool calls: pairs each with its result by id, across the whole session and whichever comes first.
 
-use super::Session;
 use super::log::{NONE, Stored};
+use super::{MAIN, Session};
+use crate::event::Channel;
 use crate::hash::{Table, fingerprint};
 use crate::swarm::context::Context;
 use crate::swarm::stamp::Stamp;
@@ -118,7 +119,9 @@ impl Session {
         let call = &mut self.calls.list[at];
         let old = if is_start { &mut call.start } else { &mut call.end };
         let told_by = old.map_or(0, |old| old.told_by) | 1 << rank;
-        if let Some(old) = old.as_mut().filter(|old| old.rank >= rank) {
+        // A subagent's file can begin with a copy of the main agent's history.
+        let standing = |rank, agent| (rank, agent == MAIN && entry.origin.channel == Channel::Record);
+        if let Some(old) = old.as_mut().filter(|old| standing(old.rank, old.agent as usize) >= standing(rank, agent)) {
             return if std::mem::replace(&mut old.told_by, told_by) == told_by {
                 Added::Nothing
             } else {
@@ -186,6 +189,22 @@ impl Session {
     pub(super) fn unnamed_open_call(&self, agent: usize, tool: Option<&str>) -> Option<u64> {
         let fits = |call: &&Call| call.id.is_none() && (tool.is_none() || call.name.as_deref() == tool);
         self.open_calls(agent).filter(fits).last().map(|call| call.key)
+    }
+
+    /// Makes a call that has no id the start of a result that was read before it, if one fits.
+    pub(super) fn adopt_unnamed_result(&mut self, agent: usize, key: u64, tool: &str, start: Stamp) {
+        let fits = |call: &Call| {
+            let is_later =
+                |end: Half| end.agent as usize == agent && start.firm().is_some() && end.stamp.firm() > start.firm();
+            call.id.is_none()
+                && call.start.is_none()
+                && call.end.is_some_and(is_later)
+                && call.name.as_deref().is_none_or(|name| name == tool)
+        };
+        let list = &self.calls.list;
+        if let Some(index) = (0..list.len()).rev().take(OPEN_SEARCH).find(|&index| fits(&list[index])) {
+            self.calls.index.entry(key).or_insert(index as u32);
+        }
     }
 
     /// Whether a call with no result was left behind by an earlier turn or span.

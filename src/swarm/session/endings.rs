@@ -4,6 +4,7 @@ use super::apply::Sign;
 use super::{MAIN, Session};
 use crate::event::{Cause, Ending, Text, Witness};
 use crate::hash::{fingerprint, mix};
+use crate::scan::Clip;
 use crate::swarm::context::Context;
 use crate::swarm::evidence::{Evidence, Origin};
 use crate::swarm::spans::{End, Mark, MarkKind};
@@ -48,6 +49,7 @@ impl Session {
         {
             return false;
         }
+        let reply = ending.reply.map_or(0, |reply| reply as u32);
         let end = End {
             verdict: Verdict {
                 status: ending.outcome,
@@ -56,9 +58,10 @@ impl Session {
             },
             witness: ending.witness,
             timeless: evidence.timeless,
-            result: ending.result.as_ref().and_then(|text| self.keep_result(agent, text, evidence, cx)),
+            result: ending.result.as_ref().and_then(|text| self.keep_result(agent, text, reply, evidence, cx)),
             error: ending.error.as_ref().map(|text| text.take(MAX_ERROR_BYTES).text).filter(|text| !text.is_empty()),
             part: ending.result.or(ending.error).map_or(1, |text| text.part()),
+            reply,
         };
         let size =
             end.result.as_ref().map_or(0, |result| result.text.len()) + end.error.as_ref().map_or(0, String::len);
@@ -101,22 +104,34 @@ impl Session {
         &self,
         agent: usize,
         text: &Text,
+        reply: u32,
         evidence: &Evidence,
         cx: &mut Context,
     ) -> Option<Arc<AgentResult>> {
         const ELLIPSIS: char = '…';
         let limit = cx.options.max_result_bytes;
+        let spans = &self.agents[agent].spans;
+        let recent = || spans.marks.iter().rev().take(RECENT_MARKS).chain(&spans.maybe_last);
         let mut clip = text.take(limit);
+        let is_earlier_part = |mark: &&Mark| {
+            let (own, other) = (&evidence.origin, &mark.origin);
+            mark.end().is_some_and(|end| reply != 0 && end.reply == reply)
+                && other.channel == own.channel
+                && !other.stamp.is_after(own.stamp)
+        };
+        if let Some(earlier) = recent().find(is_earlier_part).and_then(|mark| mark.end()?.result.as_ref()) {
+            let rest = if earlier.text.ends_with(&clip.text) { ["", ""] } else { ["\n", &clip.text] };
+            let whole = Clip::of(&[&earlier.text, rest[0], rest[1]].concat(), limit);
+            clip = Clip { cut: clip.cut || whole.cut, ..whole };
+        }
         if clip.cut {
-            clip.text = crate::scan::Clip::of(&clip.text, limit.saturating_sub(ELLIPSIS.len_utf8())).text;
+            clip.text = Clip::of(&clip.text, limit.saturating_sub(ELLIPSIS.len_utf8())).text;
             clip.text.push(ELLIPSIS);
         }
         clip.text.shrink_to_fit();
         let result =
             AgentResult { structured: text.is_structured() && !clip.cut, truncated: clip.cut, text: clip.text };
-        let spans = &self.agents[agent].spans;
-        let recent = spans.marks.iter().rev().take(RECENT_MARKS).chain(&spans.maybe_last);
-        if let Some(same) = recent.filter_map(|mark| mark.end()?.result.as_ref()).find(|known| ***known == result) {
+        if let Some(same) = recent().filter_map(|mark| mark.end()?.result.as_ref()).find(|known| ***known == result) {
             return Some(same.clone());
         }
         if result.truncated {

@@ -10,7 +10,7 @@ use crate::scan::Clip;
 use crate::swarm::context::Subject;
 use crate::swarm::evidence::Evidence;
 use crate::swarm::stamp::{Stamp, sort_by_key};
-use crate::view::Millis;
+use crate::view::{Millis, ToolStatus};
 
 /// How far an agent's start may seem to lie outside its call, since sources' clocks differ.
 const SKEW_MS: Millis = 1_000;
@@ -91,7 +91,7 @@ impl Session {
     /// Follows a change in what is known of an agent.
     pub(super) fn relinked(&mut self, agent: usize) {
         self.links.stale = true;
-        if let Some(key) = self.agents[agent].described.call_key() {
+        if let Some(key) = self.agents[agent].described.call_key().filter(|_| self.agents[agent].exists) {
             self.links.claims.insert(key, agent as u32);
         }
         self.stir_agent(agent);
@@ -168,10 +168,16 @@ impl Session {
                 queues.resize_with(queues.len().max(queue + 1), Vec::new);
                 queues[queue].push(position);
             }
+            let queue_for = |agent: usize| {
+                Some(*queue_of.get(&scoped(pass.agent_key(self, agent)?, self.named_parent(agent)))? as usize)
+            };
+            let mut takers = vec![0; queues.len()];
+            agents.iter().filter_map(|&agent| queue_for(agent)).for_each(|queue| takers[queue] += 1);
             agents.retain(|&agent| {
-                let key = pass.agent_key(self, agent).map(|key| scoped(key, self.named_parent(agent)));
-                let Some(&queue) = key.and_then(|key| queue_of.get(&key)) else { return true };
-                let queue = &mut queues[queue as usize];
+                let Some(queue) = queue_for(agent) else { return true };
+                takers[queue] -= 1;
+                let (queue, later_takers) = (&mut queues[queue], takers[queue]);
+                let has_ended = self.agents[agent].spans.marks.iter().any(|mark| mark.end().is_some());
                 while let Some(candidate) = queue.last().and_then(|&position| call(spawns[position])) {
                     let closed_before = match candidate.end {
                         Some(end) => precedes(Some(end.stamp), start(agent), pass),
@@ -185,7 +191,11 @@ impl Session {
                         break;
                     }
                     let position = queue.pop().unwrap_or_default();
-                    if !closed_before || (pass == Pass::Task && candidate.status == crate::view::ToolStatus::Ok) {
+                    // With more calls than agents, those that failed are the ones that started none.
+                    if candidate.status == ToolStatus::Error && !has_ended && queue.len() > later_takers {
+                        continue;
+                    }
+                    if !closed_before || (pass == Pass::Task && candidate.status == ToolStatus::Ok) {
                         spawns[position] = TAKEN;
                         paired.push((agent, candidate.key));
                         return false;

@@ -76,8 +76,8 @@ pub(super) struct Session {
     last_busy: Millis,
     /// Whether any entry names a subagent.
     attributed: bool,
-    /// While none does: the main agent's latest sign of life that its open spans have been told of.
-    windows_heard: Option<Millis>,
+    /// While none does, what its open spans know of the main agent: its last sign, and whether it is in a call or waits.
+    windows_know: (Option<Millis>, (bool, bool)),
 
     title: Told<String>,
     cwd: Told<String>,

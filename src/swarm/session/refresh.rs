@@ -3,7 +3,7 @@
 use super::agent::JudgedSpan;
 use super::segments::SpanRef;
 use super::{MAIN, Session};
-use crate::event::{Role, Witness};
+use crate::event::{Channel, Role, Witness};
 use crate::swarm::context::{Context, Subject};
 use crate::swarm::evidence::Origin;
 use crate::swarm::spans::{Conclusion, End, Mark, MarkKind, conclude};
@@ -43,7 +43,16 @@ impl Session {
         }
         let workflow = if agent == MAIN { None } else { self.refresh_links(agent, cx) };
         let (cut_off, grace) = self.cut_off(agent, workflow, cx);
-        let facts = AgentFacts { cut_off: cut_off.map(|(reason, _)| reason), ..self.facts(agent) };
+        let mut facts = self.facts(agent);
+        facts.cut_off = cut_off.map(|(reason, _)| reason);
+        facts.stopped_with_it = Some(Status::Stopped)
+            == match (facts.cut_off, workflow, self.agents[agent].parent) {
+                (Some(Reason::WorkflowEnded), Some(workflow), _) => self.workflows[workflow].ending().map(|end| end.0),
+                (Some(Reason::ParentEnded), _, Some(parent)) if parent != MAIN => Some(self.agents[parent].status()),
+                _ => None,
+            };
+        let outcome_due = self.outcome_due(agent, facts.ending, cx);
+        facts.ending.take_if(|_| outcome_due.is_some());
         let (verdict, deadline) = judge_agent(&facts, &cx.options, cx.now);
         let over = if agent == MAIN {
             self.agents[MAIN].clock.turn_end
@@ -62,8 +71,14 @@ impl Session {
         let was_silent = before == Some(Status::Abandoned) || state.below[Count::Stalled] > 0;
         let has_windows = agent == MAIN && !self.attributed && !state.log.beyond_hooks;
         let heard = state.clock.heard;
-        let may_wake_windows = has_windows && std::mem::replace(&mut self.windows_heard, heard) != heard && was_silent;
-        if std::mem::replace(&mut state.over, over).map(Stamp::key) != over.map(Stamp::key) || may_wake_windows {
+        let is_over_anew = std::mem::replace(&mut state.over, over).map(Stamp::key) != over.map(Stamp::key)
+            || (before == Some(Status::Stopped)) != (verdict.status == Status::Stopped);
+        let may_wake_windows = has_windows && {
+            let blocked = (self.window_call().is_some(), facts.waiting.is_some());
+            let (heard_before, blocked_before) = std::mem::replace(&mut self.windows_know, (heard, blocked));
+            (heard_before != heard && was_silent) || blocked_before != blocked
+        };
+        if is_over_anew || may_wake_windows {
             for position in 0..self.agents[agent].children.len() {
                 let child = self.agents[agent].children[position];
                 if !self.agents[child].concluded {
@@ -75,8 +90,21 @@ impl Session {
         self.enrol(agent, workflow);
         self.pass_up_heard(agent);
         let due = self.announce_agent(agent, before, cx);
-        let next = [deadline, grace, due].into_iter().flatten().min();
+        let next = [deadline, grace, outcome_due, due].into_iter().flatten().min();
         cx.wake(next, &mut self.agents[agent].timer, self.key, Subject::Agent(agent));
+    }
+
+    /// Metadata says that an agent is finished a moment before its own records say how. Gives the end of that wait.
+    fn outcome_due(&self, agent: usize, ending: Option<Verdict>, cx: &Context) -> Option<Millis> {
+        let clock = &self.agents[agent].clock;
+        let awaits = ending?.reason == Reason::MarkedFinished && clock.first.as_ref()?.channel == Channel::Record;
+        let due = clock.end_heard?.saturating_add(cx.options.flush_ms.min(cx.options.settle_ms));
+        (awaits && due > cx.now).then_some(due)
+    }
+
+    /// When the main agent's open call began, unless it is one that starts a subagent.
+    fn window_call(&self) -> Option<Stamp> {
+        Some(self.current_call(MAIN).filter(|call| self.spawn(call.key).is_none())?.start?.stamp)
     }
 
     /// Works out a subagent's place and its spans, and gives its workflow.
@@ -123,6 +151,7 @@ impl Session {
             result: None,
             error: entry.filter(|_| status == Status::Failed).map(|entry| entry.preview.to_string()),
             part: entry.map_or(1, |entry| entry.part),
+            reply: 0,
         };
         let origin = entry.map(|entry| &entry.origin).or(self.agents[agent].clock.first_record())?;
         Some(Mark { origin: Origin { stamp: half.stamp, ..origin.clone() }, call: None, kind: MarkKind::End(end) })
@@ -195,8 +224,10 @@ impl Session {
         // A main agent of which nothing is known is not made to look busy by what its children once did.
         let heard = clock.heard.max(state.heard_below.filter(|_| agent != MAIN || clock.last.is_some()));
         // Where no event names its agent, those in a foreground agent's window are its own.
-        let in_window = self.is_window(SpanRef { agent, span: state.spans.last() }) && !self.is_background(agent);
-        let heard = heard.max(self.agents[MAIN].clock.heard.filter(|_| agent != MAIN && in_window));
+        let in_window =
+            agent != MAIN && self.is_window(SpanRef { agent, span: state.spans.last() }) && !self.is_background(agent);
+        let heard = heard.max(self.agents[MAIN].clock.heard.filter(|_| in_window));
+        let is_since_start = |call: Stamp| clock.first.as_ref().is_some_and(|first| call.is_after(first.stamp));
         AgentFacts {
             ending: if agent == MAIN { self.main_ending() } else { self.subagent_ending(agent) },
             possible_ending: state
@@ -204,8 +235,10 @@ impl Session {
                 .possible_end(clock.last_work)
                 .map(|_| Verdict::inferred(possible, Reason::LastMessage)),
             cut_off: None,
-            waiting: self.waiting(agent),
-            has_open_tool: self.current_call(agent).is_some(),
+            stopped_with_it: false,
+            waiting: self.waiting(agent).or_else(|| self.waiting(MAIN).filter(|_| in_window)),
+            has_open_tool: self.current_call(agent).is_some()
+                || (in_window && self.window_call().is_some_and(is_since_start)),
             has_active_child: state.below[Count::Running] + state.below[Count::Waiting] > 0,
             heard: heard.max(host_heard),
             loading: !state.live && !state.holds.is_empty(),
