@@ -3,7 +3,7 @@
 //! An event is evidence, not a command. It may arrive early, late or twice, and the swarm decides what follows from it.
 
 use crate::hash::fingerprint;
-use crate::scan::{Clip, Limit, Value};
+use crate::scan::{Clip, Limit, Value, fields};
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
 use std::borrow::Cow;
 
@@ -345,24 +345,24 @@ impl<'a> Text<'a> {
 
     /// A tool's input, which shows as its most telling argument.
     pub fn arguments(input: Value<'a>) -> Self {
-        const TELLING: [&str; 12] = [
-            "command",
-            "cmd",
-            "pattern",
-            "file_path",
-            "notebook_path",
-            "query",
-            "url",
-            "description",
-            "path",
-            "task",
-            "message",
-            "prompt",
-        ];
-        let rank = |member: &Value| TELLING.iter().position(|key| key.as_bytes() == member.raw_key());
-        let candidates = input.members().filter(|member| member.is_string());
-        let best = candidates.filter_map(|member| Some((rank(&member)?, member))).min_by_key(|&(rank, _)| rank);
-        Self { whole: input, shown: Shown::Value(best.map_or(input, |(_, member)| member)) }
+        fields!(
+            input,
+            command = "command",
+            cmd = "cmd",
+            pattern = "pattern",
+            file = "file_path",
+            notebook = "notebook_path",
+            query = "query",
+            url = "url",
+            about = "description",
+            path = "path",
+            task = "task",
+            message = "message",
+            prompt = "prompt",
+        );
+        let telling = [command, cmd, pattern, file, notebook, query, url, about, path, task, message, prompt];
+        let best = telling.iter().find(|argument| argument.is_string());
+        Self { whole: input, shown: Shown::Value(*best.unwrap_or(&input)) }
     }
 
     pub fn part(&self) -> u32 {

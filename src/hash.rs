@@ -1,9 +1,66 @@
 //! 64-bit fingerprints, which stand in for ids and records in the model's tables.
 
+use std::collections::hash_map::Entry;
 use xxhash_rust::xxh64::xxh64;
 
-/// A table from fingerprints to indexes.
-pub(crate) type Table = rustc_hash::FxHashMap<u64, u32>;
+/// Aligned to four bytes, which makes an entry of a table a quarter smaller.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(Rust, packed(4))]
+struct Key(u64);
+
+/// A table from fingerprints to indexes, or to other small values.
+#[derive(Default)]
+pub(crate) struct Table<V = u32>(rustc_hash::FxHashMap<Key, V>);
+
+impl<V: Copy> Table<V> {
+    #[inline(never)]
+    pub fn get(&self, key: u64) -> Option<V> {
+        if self.0.is_empty() { None } else { self.0.get(&Key(key)).copied() }
+    }
+
+    pub fn has(&self, key: u64) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The key's value, which is `value` if it had none.
+    pub fn or_insert(&mut self, key: u64, value: V) -> &mut V {
+        self.slot(key, value).0
+    }
+
+    /// Gives the value that it replaced.
+    #[inline(never)]
+    pub fn insert(&mut self, key: u64, value: V) -> Option<V> {
+        let (slot, is_new) = self.slot(key, value);
+        (!is_new).then(|| std::mem::replace(slot, value))
+    }
+
+    /// As `or_insert`, and says whether the key is new.
+    #[inline(never)]
+    pub fn slot(&mut self, key: u64, value: V) -> (&mut V, bool) {
+        match self.0.entry(Key(key)) {
+            Entry::Occupied(entry) => (entry.into_mut(), false),
+            Entry::Vacant(entry) => (entry.insert(value), true),
+        }
+    }
+
+    #[inline(never)]
+    pub fn remove(&mut self, key: u64) -> Option<V> {
+        self.0.remove(&Key(key))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(u64, V) -> bool) {
+        self.0.retain(|key, value| keep(key.0, *value));
+    }
+
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, V)> {
+        self.0.iter().map(|(key, value)| (key.0, *value))
+    }
+}
 
 /// The fingerprint of `bytes` under `seed`. Passing one fingerprint as the seed of the next combines them.
 #[inline(never)]

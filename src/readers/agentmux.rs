@@ -52,7 +52,7 @@ impl AgentMux {
     fn event(&mut self, name: &[u8], event: Value, data: Data, out: &mut Out) {
         if let Some(block) = data.get("parent_block_id").str() {
             out.direct(Directive::Own(&block));
-            if self.replaying.contains_key(&fingerprint(0, &*block)) {
+            if self.replaying.has(fingerprint(0, &*block)) {
                 (out.header.replayed, out.header.when) = (true, When::Timeless);
             }
         }
@@ -103,7 +103,7 @@ impl AgentMux {
             },
             b"subagent:block_pruned" => match data.get("block_id").str() {
                 Some(block) => {
-                    self.replaying.remove(&fingerprint(0, &*block));
+                    self.replaying.remove(fingerprint(0, &*block));
                     out.direct(Directive::Prune(&block));
                 }
                 None => out.missing_id("an AgentMux event has no block id"),
@@ -120,7 +120,7 @@ impl AgentMux {
         let scope = scope.str().unwrap_or_default();
         let Some(owner) = scope.strip_prefix("block:") else { return };
         let key = fingerprint(0, owner);
-        if if done { self.replaying.remove(&key).is_some() } else { self.replaying.insert(key, 0).is_none() } {
+        if if done { self.replaying.remove(key).is_some() } else { self.replaying.insert(key, 0).is_none() } {
             out.direct(Directive::Backfill { owner, done });
         }
     }

@@ -43,7 +43,7 @@ impl Reader for Ouroboros {
 
 impl Ouroboros {
     fn is_child(&self, id: &str) -> bool {
-        parent_of(id).is_some() || self.children.contains_key(&fingerprint(0, id))
+        parent_of(id).is_some() || self.children.has(fingerprint(0, id))
     }
 
     fn describe(&mut self, id: &str, data: Value, out: &mut Out) {

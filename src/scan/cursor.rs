@@ -1,8 +1,8 @@
 //! A cursor over an indexed record. Nothing is decoded until it is pulled, and keys may come in any order.
 
-use super::bytes::{plain_ascii, same, span};
+use super::bytes::{block, plain_ascii, same, span};
 use super::index::{Index, Node, ROOT};
-use super::keys::{self, Keys};
+use super::keys::Keys;
 use super::number;
 use super::text::{Clip, Draft, Limit};
 use crate::view::Millis;
@@ -56,9 +56,9 @@ fn with_document<T>(text: &[u8], outer_part: Option<u32>, read: impl FnOnce(Valu
 macro_rules! fields {
     ($object:expr, $($name:ident = $key:literal),+ $(,)?) => {
         let object: $crate::scan::Value = $object;
-        let mut found = [$crate::scan::Found::NOTHING; [$($key),+].len()];
+        let mut found = [$crate::scan::Found::NOTHING; [$($key),+].len() + 1];
         object.pick(const { &$crate::scan::Keys::new(&[$($key),+]) }, &mut found);
-        let [$($name),+] = found;
+        let [$($name),+, _] = found;
         $(let $name = object.beside($name);)+
     };
 }
@@ -96,34 +96,21 @@ impl<'a> Value<'a> {
         span(self.document.bytes, self.node.key_start, self.node.key_end)
     }
 
-    /// Fills each of `found` with the member that has the key in the same place, or with nothing.
+    /// Fills each of `found` with the member that has the key in the same place. One more place takes the others.
     #[inline(never)]
     pub fn pick(self, wanted: &Keys, found: &mut [Found<'a>]) {
         let Document { bytes, nodes, .. } = *self.document;
         let (mut next, end) =
             (self.node.index as usize + 1, if self.is_object() { self.node.next as usize } else { 0 });
-        if end > nodes.len() || self.node.end as usize + keys::READ_AHEAD > bytes.len() {
-            return self.pick_at_the_end(wanted, found);
-        }
-        while next < end {
+        let nodes = if end <= nodes.len() { &nodes[..end] } else { &[] };
+        while next < nodes.len() {
             let member = &nodes[next];
-            let place = wanted.place(bytes, member.key_start as usize, member.key_end as usize);
-            if place < found.len() {
-                found[place] = Found(member);
-            }
+            let Some(key) = block(bytes, member.key_start as usize) else { break };
+            found[wanted.place(key, (member.key_end - member.key_start) as usize)] = Found(member);
             next = member.next as usize;
         }
-    }
-
-    /// The same where there are too few bytes to read ahead.
-    #[inline(never)]
-    fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
-        for member in self.members() {
-            let (key, mut padded) = (member.raw_key(), [0; 2 * keys::READ_AHEAD]);
-            if key.len() <= keys::READ_AHEAD {
-                padded[..key.len()].copy_from_slice(key);
-                found.get_mut(wanted.place(&padded, 0, key.len())).map(|slot| *slot = Found(member.node));
-            }
+        if next < nodes.len() {
+            Children { parent: self, next: next as u32 }.pick_at_the_end(wanted, found);
         }
     }
 
@@ -381,6 +368,18 @@ impl<'a> Value<'a> {
 pub(crate) struct Children<'a> {
     parent: Value<'a>,
     next: u32,
+}
+
+impl<'a> Children<'a> {
+    /// Goes on with `pick` where too few bytes are left to read ahead.
+    #[inline(never)]
+    fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
+        for member in self {
+            let (key, mut padded) = (member.raw_key(), [0; _]);
+            padded.iter_mut().zip(key).for_each(|(slot, byte)| *slot = *byte);
+            found[wanted.place(&padded, key.len())] = Found(member.node);
+        }
+    }
 }
 
 impl<'a> Iterator for Children<'a> {

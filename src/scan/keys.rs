@@ -4,7 +4,7 @@ use super::bytes::block;
 use super::lanes::Lanes;
 
 /// The longest key, and how many bytes must be readable from the start of one that is looked up.
-pub(super) const READ_AHEAD: usize = 32;
+const READ_AHEAD: usize = 32;
 const SLOTS: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ struct Slot {
 }
 
 pub(crate) struct Keys {
+    count: usize,
     /// Chosen so that no two of the keys share a slot.
     multiplier: u32,
     slots: [Slot; SLOTS],
@@ -33,8 +34,8 @@ const fn slot_of(key: &[u8; READ_AHEAD], len: usize, multiplier: u32) -> usize {
 impl Keys {
     /// Fails to compile for two keys that have the same length, first byte and last byte but one.
     pub const fn new(keys: &[&str]) -> Self {
-        let empty = [Slot { start: 0, len: 0, place: u8::MAX }; SLOTS];
-        let mut table = Self { multiplier: 0x9E37_79B9, slots: empty, text: [0; _] };
+        let empty = [Slot { start: 0, len: 0, place: keys.len() as u8 }; SLOTS];
+        let mut table = Self { count: keys.len(), multiplier: 0x9E37_79B9, slots: empty, text: [0; _] };
         let (mut place, mut start, mut tries) = (0, 0, 0);
         while place < keys.len() {
             let key = keys[place].as_bytes();
@@ -53,17 +54,14 @@ impl Keys {
         table
     }
 
-    /// The place of the key `bytes[start..end]` among these. It is past the last if it is none of them.
+    /// The place of a key among these, given its length and the bytes from its start. For any other key, their count.
     #[inline(always)]
-    pub(super) fn place(&self, bytes: &[u8], start: usize, end: usize) -> usize {
-        let (Some(key), len) = (block::<READ_AHEAD>(bytes, start), end - start) else { return usize::MAX };
+    pub(super) fn place(&self, key: &[u8; READ_AHEAD], len: usize) -> usize {
         let slot = self.slots[slot_of(key, len, self.multiplier)];
-        let (true, Some(wanted)) = (len == slot.len as usize, block::<READ_AHEAD>(&self.text, slot.start as usize))
-        else {
-            return usize::MAX;
-        };
+        let Some(wanted) = block::<READ_AHEAD>(&self.text, slot.start as usize) else { return self.count };
         let low = Lanes::at::<0, _>(key).equal(Lanes::at::<0, _>(wanted));
         let equal = low.bits_with(Lanes::at::<16, _>(key).equal(Lanes::at::<16, _>(wanted)));
-        if (!equal).trailing_zeros() as usize >= len { slot.place as usize } else { usize::MAX }
+        let is_it = (!equal).trailing_zeros() as usize >= len;
+        std::hint::select_unpredictable(is_it & (slot.len as usize == len), slot.place as usize, self.count)
     }
 }

@@ -28,7 +28,7 @@ impl Lanes {
     /// As bits, the lanes that continue a character of UTF-8.
     #[inline(always)]
     pub fn continuations(self) -> u32 {
-        self.without(Self::all(0x3F)).are(0x80).bits()
+        self.bits() & !self.doubled().bits()
     }
 
     /// How many lanes come before the first whose top bit is set.
@@ -75,8 +75,15 @@ mod simd {
         }
 
         #[inline(always)]
+        pub fn doubled(self) -> Self {
+            Self(u8x16_add(self.0, self.0))
+        }
+
+        /// For two comparisons, the lanes for which only the first holds.
+        #[inline(always)]
         pub fn without(self, other: Self) -> Self {
-            Self(v128_andnot(self.0, other.0))
+            // The optimiser would make three instructions of `v128_andnot`.
+            Self(u8x16_sub_sat(self.0, other.0))
         }
 
         /// The top bit of each lane.
@@ -124,6 +131,12 @@ mod scalar {
             Self(self.0 | other.0)
         }
 
+        #[inline(always)]
+        pub fn doubled(self) -> Self {
+            Self((self.0 & !TOPS) << 1)
+        }
+
+        /// For two comparisons, the lanes for which only the first holds.
         #[inline(always)]
         pub fn without(self, other: Self) -> Self {
             Self(self.0 & !other.0)

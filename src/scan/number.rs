@@ -1,6 +1,6 @@
 //! Numbers and times as producers write them.
 
-use super::bytes::{block, same};
+use super::bytes::block;
 use crate::view::Millis;
 use std::cell::Cell;
 use time::OffsetDateTime;
@@ -73,13 +73,20 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
 
 /// Reads `yyyy-mm-ddThh:mm:ss.fffZ`. Records come many to a day, so the last day that was parsed is remembered.
 fn usual_time(text: &[u8; 24]) -> Option<Millis> {
-    thread_local!(static LAST: Cell<([u8; 10], Option<Millis>)> = const { Cell::new(([0; 10], None)) });
-    let [ref day @ .., b'T', h1, h2, b':', m1, m2, b':', s1, s2, b'.', f1, f2, f3, b'Z'] = *text else { return None };
-    if !same(&LAST.get().0, day) {
-        LAST.set((*day, date_time(&[&day[..], b"T00:00:00Z"].concat())));
+    thread_local!(static LAST: Cell<((u64, [u8; 2]), Option<Millis>)> = const { Cell::new(((0, [0; 2]), None)) });
+    let [month @ .., d1, d2, b'T', h1, h2, b':', m1, m2, b':', s1, s2, b'.', f1, f2, f3, b'Z'] = *text else {
+        return None;
+    };
+    let day = (u64::from_ne_bytes(month), [d1, d2]);
+    if LAST.get().0 != day {
+        LAST.set((day, date_time(&[&text[..10], b"T00:00:00Z"].concat())));
     }
-    let all = digits(&[h1, h2, m1, m2, s1, s2, f1, f2, f3])?;
-    let (hours, minutes, millis) = (all / 10_000_000, all / 100_000 % 100, all % 100_000);
+    let pair = |high: u8, low: u8| {
+        let (high, low) = (u32::from(high.wrapping_sub(b'0')), u32::from(low.wrapping_sub(b'0')));
+        if high < 10 && low < 10 { 10 * high + low } else { 60_000 }
+    };
+    let (hours, minutes) = (pair(h1, h2), pair(m1, m2));
+    let millis = 1_000 * pair(s1, s2) + 10 * pair(f1, f2) + pair(b'0', f3);
     let is_in_range = hours < 24 && minutes < 60 && millis < 60_000;
     Some(LAST.get().1.filter(|_| is_in_range)? + Millis::from((hours * 60 + minutes) * 60_000 + millis))
 }

@@ -3,6 +3,7 @@
 use super::diagnostics::Diagnostics;
 use super::options::{Options, Price};
 use crate::hash::{Table, fingerprint};
+use crate::scan::is_same;
 use crate::view::{Millis, Notification, Outbox};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -60,14 +61,21 @@ pub(super) struct Prices {
     models: Vec<(Arc<str>, Option<Price>)>,
     /// How many of the models the host has been told of.
     told: usize,
+    /// The model that was last asked for, which is nearly always the next.
+    latest: u32,
 }
 
 impl Prices {
     pub fn model(&mut self, name: &str) -> u32 {
-        *self.index.entry(fingerprint(0, name)).or_insert_with(|| {
+        if self.models.get(self.latest as usize).is_some_and(|(known, _)| is_same(known, name)) {
+            return self.latest;
+        }
+        let (&mut model, is_new) = self.index.slot(fingerprint(0, name), self.models.len() as u32);
+        if is_new {
             self.models.push((name.into(), None));
-            self.models.len() as u32 - 1
-        })
+        }
+        self.latest = model;
+        model
     }
 
     pub fn name(&self, model: u32) -> &str {

@@ -18,7 +18,7 @@ pub(super) struct Diagnostics {
 impl Diagnostics {
     pub fn add(&mut self, code: DiagnosticCode, source: &str, line: u64, message: &str, count: u64) {
         self.changed = true;
-        if let Some(&row) = self.index.get(&fingerprint(code as u64, source)) {
+        if let Some(row) = self.index.get(fingerprint(code as u64, source)) {
             self.rows[row as usize].count += count;
         } else if self.rows.len() >= MAX_ROWS && source != OTHER_SOURCES {
             self.add(code, OTHER_SOURCES, 0, message, count);
@@ -49,7 +49,7 @@ impl Diagnostics {
     }
 
     fn reindex(&mut self) {
-        self.index.clear();
+        self.index = Table::default();
         for (row, index) in self.rows.iter().zip(0..) {
             self.index.insert(fingerprint(row.code as u64, &row.source), index);
         }

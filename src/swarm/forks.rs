@@ -25,11 +25,11 @@ impl Swarm {
             self.admit_copy(named, origin, time);
         }
         let own = self.follow(named, time);
-        let Some(&(holder, _)) = self.directory.places.get(&record) else {
-            self.directory.places.insert(record, (own, 0));
+        let (&mut (holder, _), is_new) = self.directory.places.slot(record, (own, 0));
+        if is_new {
             self.sessions[own].bytes += 40;
             return own;
-        };
+        }
         let holder = self.follow(holder, time);
         if holder == own {
             return own;

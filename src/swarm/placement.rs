@@ -5,7 +5,7 @@ use super::context::SessionKey;
 use super::evidence::Evidence;
 use super::session::{MAIN, Session};
 use crate::event::{Actor, Fact, Profile, Who};
-use crate::hash::fingerprint;
+use crate::hash::{Table, fingerprint};
 use crate::view::Millis;
 
 /// What a directory entry is looked up by.
@@ -20,14 +20,14 @@ pub(super) enum By {
 
 #[derive(Default)]
 pub(super) struct Directory {
-    pub places: rustc_hash::FxHashMap<u64, (SessionKey, u32)>,
+    pub places: Table<(SessionKey, u32)>,
     /// The session of the last event, which is nearly always that of the next.
     latest: SessionKey,
 }
 
 impl Directory {
     pub fn get(&self, by: By, name: &str) -> Option<(SessionKey, usize)> {
-        self.places.get(&fingerprint(by as u64, name)).map(|&(session, agent)| (session, agent as usize))
+        self.places.get(fingerprint(by as u64, name)).map(|(session, agent)| (session, agent as usize))
     }
 
     fn set(&mut self, by: By, name: &str, session: SessionKey, agent: usize) {

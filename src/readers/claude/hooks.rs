@@ -143,7 +143,7 @@ impl Hooks {
                 }
             }
             b"SubagentStart" => {
-                let is_addressed = self.addressed.remove(&fingerprint(0, hook.get("agent_id").tag())).is_some();
+                let is_addressed = self.addressed.remove(fingerprint(0, hook.get("agent_id").tag())).is_some();
                 out.start(who, if is_addressed { Cause::Continuation } else { Cause::Start });
             }
             b"SubagentStop" => {
@@ -169,7 +169,7 @@ impl Hooks {
         let (id, name, input) = (hook.get("tool_use_id"), hook.get("tool_name"), hook.get("tool_input"));
         let (data, error, tool) = (hook.get("tool_response"), hook.get("error"), Tool::named(name));
         if !self.unanswered.is_empty() {
-            self.unanswered.remove(&hook.permission_key(name));
+            self.unanswered.remove(hook.permission_key(name));
         }
         if id.is_some() {
             let ended = out.header.when;
@@ -203,7 +203,7 @@ impl Hooks {
         if !id.is_some() {
             return;
         }
-        let denied = self.unanswered.remove(&hook.permission_key(name)).is_some();
+        let denied = self.unanswered.remove(hook.permission_key(name)).is_some();
         let status =
             if denied || response.text(ERROR.len()).text == ERROR { ToolStatus::Error } else { ToolStatus::Ok };
         out.emit(hook.who, tools::start(id, name, input, true));

@@ -50,8 +50,10 @@ impl Messages {
             return out.emit(who, Fact::Message { kind: EntryKind::Notice, text: Text::of(content) });
         }
         if counts.is_object() {
-            let exact = stop.is_some() && counts.get("input_tokens").is_some() && counts.get("output_tokens").is_some();
-            out.emit(who, Fact::Usage(Usage { id: id.str(), model: model.str(), ..usage(counts, exact) }));
+            out.emit(
+                who,
+                Fact::Usage(Usage { id: id.str(), model: model.str(), ..usage(counts, stop.is_some(), false) }),
+            );
         }
         let (mut said, mut called) = (content.is_string(), false);
         let text = || Fact::Message { kind: EntryKind::Text, text: Text::of(content) };
@@ -116,7 +118,7 @@ impl Messages {
             true => ToolStatus::Error,
             false => ToolStatus::Ok,
         };
-        let tracked = (!self.calls.is_empty()).then(|| self.calls.remove(&fingerprint(0, id.tag()))).flatten();
+        let tracked = (!self.calls.is_empty()).then(|| self.calls.remove(fingerprint(0, id.tag()))).flatten();
         let tool = tracked.map_or_else(|| Tool::by_result(data), |index| TRACKED[(index % WAITS) as usize]);
         let waited = tracked >= Some(WAITS);
         let id = id.str();
@@ -130,7 +132,8 @@ impl Messages {
     }
 }
 
-pub(super) fn usage<'a>(counts: Value, exact: bool) -> Usage<'a> {
+/// A `delta` may leave out the counts that did not change.
+pub(super) fn usage<'a>(counts: Value, is_final: bool, delta: bool) -> Usage<'a> {
     fields!(
         counts,
         input = "input_tokens",
@@ -139,7 +142,7 @@ pub(super) fn usage<'a>(counts: Value, exact: bool) -> Usage<'a> {
         write = "cache_creation_input_tokens",
         writes = "cache_creation",
     );
-    let mut exact = exact;
+    let mut exact = is_final && (delta || (input.is_some() && output.is_some()));
     let mut count = |value: Value| {
         let count = value.count();
         exact &= count.is_some() || !value.is_some();

@@ -140,13 +140,13 @@ impl Stream {
             }
             b"task_progress" => {
                 workflow::progress(main, id, record.get("workflow_progress"), out);
-                if self.started.contains_key(&key) || record.get("subagent_type").is_some() {
+                if self.started.has(key) || record.get("subagent_type").is_some() {
                     out.emit(who, Fact::Alive);
                 }
             }
             b"task_updated" => {
                 let patch = record.get("patch");
-                if patch.get("is_backgrounded").is_true() && self.started.contains_key(&key) {
+                if patch.get("is_backgrounded").is_true() && self.started.has(key) {
                     out.emit(who, Fact::Describe(Profile { background: true, ..Profile::default() }));
                 }
                 if let Some(outcome) = outcome(patch.get("status").tag()) {
@@ -176,7 +176,7 @@ impl Stream {
             && event.get("usage").is_object()
             && let Some((id, _)) = self.partial.take_if(|(_, owner)| owner == call.raw())
         {
-            out.emit(who, Fact::Usage(Usage { id: Some(id.into()), ..usage(event.get("usage"), true) }));
+            out.emit(who, Fact::Usage(Usage { id: Some(id.into()), ..usage(event.get("usage"), true, true) }));
         }
     }
 

@@ -34,9 +34,9 @@ struct InlineChains {
 
 impl InlineChains {
     fn agent(&mut self, uuid: Value, parent: Value) -> Option<String> {
-        let known = parent.is_some().then(|| self.chain_of.get(&fingerprint(0, parent.tag()))).flatten();
+        let known = parent.is_some().then(|| self.chain_of.get(fingerprint(0, parent.tag()))).flatten();
         let chain = match (known, self.roots.len()) {
-            (Some(&chain), _) => chain,
+            (Some(chain), _) => chain,
             // After a damaged record, the rest of its chain stays with the block that it was written in.
             (None, count @ 1..) if parent.is_some() => count as u32 - 1,
             (None, count) => {

@@ -141,7 +141,7 @@ impl Children {
     }
 
     fn find(&mut self, id_or_path: &[u8]) -> Option<&mut Child> {
-        self.all.get_mut(*self.index.get(&fingerprint(0, id_or_path))? as usize)
+        self.all.get_mut(self.index.get(fingerprint(0, id_or_path))? as usize)
     }
 }
 

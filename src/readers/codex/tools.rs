@@ -74,7 +74,7 @@ impl Calls {
     pub fn end(&mut self, who: Who, item: Value, children: &mut Children, out: &mut Out) {
         let (call, output) = (item.get("call_id"), item.get("output").or(item.get("tools")));
         let Some(id) = call.str() else { return out.missing_id("a Codex tool output has no call_id") };
-        let flags = self.open.remove(&fingerprint(0, call.tag())).unwrap_or(0);
+        let flags = self.open.remove(fingerprint(0, call.tag())).unwrap_or(0);
         if flags & SCRIPT != 0 {
             (self.open_scripts, self.only_script) = (self.open_scripts.saturating_sub(1), None);
         }
@@ -109,18 +109,18 @@ impl Calls {
         let mut key = fingerprint(0, event.get("call_id").or(event.get("id")).tag());
         // A command can outlive its script, and end while the next one runs.
         if let Some((script, since)) = self.only_script
-            && !self.open.contains_key(&key)
+            && !self.open.has(key)
             && envelope.get("started_at_ms").time().is_none_or(|started| started >= since)
         {
             key = script;
         }
-        if let Some(flags) = self.open.get_mut(&key) {
-            *flags |= FAILED;
+        if self.open.has(key) {
+            *self.open.or_insert(key, 0) |= FAILED;
         }
     }
 
     pub fn is_follow_up(&self, call: Value) -> bool {
-        self.open.get(&fingerprint(0, call.tag())) == Some(&FOLLOW_UP)
+        self.open.get(fingerprint(0, call.tag())) == Some(FOLLOW_UP)
     }
 }
 

@@ -116,7 +116,7 @@ impl OpenClaw {
     /// Some model providers number their calls afresh in each run. An id that another run has used gets a prefix.
     fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<Cow<'a, str>> {
         let (id, run) = (data.get("toolCallId").str()?, fingerprint(0, run_id) as u32);
-        let is_first = *self.callers.entry(fingerprint(0, &*id)).or_insert(run) == run;
+        let is_first = *self.callers.or_insert(fingerprint(0, &*id), run) == run;
         Some(if is_first { id } else { [run_id, "/", &id].concat().into() })
     }
 
@@ -166,7 +166,7 @@ impl OpenClaw {
     }
 
     fn identify<'a>(&self, key: &'a str) -> Who<'a> {
-        let is_child = names_a_subagent(key) || self.spawned.contains_key(&fingerprint(0, key));
+        let is_child = names_a_subagent(key) || self.spawned.has(fingerprint(0, key));
         if is_child { Who::global(key) } else { Who::main(key) }
     }
 }

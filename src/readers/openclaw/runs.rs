@@ -42,7 +42,7 @@ impl Run {
 impl Runs {
     pub fn get(&mut self, id: &str) -> &mut Run {
         let id = fingerprint(0, id);
-        let at = self.index.get(&id).map(|&at| at as usize).unwrap_or_else(|| {
+        let at = self.index.get(id).map(|at| at as usize).unwrap_or_else(|| {
             if self.all.len() >= self.sweep_at {
                 self.sweep();
             }
@@ -55,7 +55,7 @@ impl Runs {
 
     /// Notes that this run is its session's from now on.
     pub fn take_over(&mut self, id: &str, time: Option<Millis>) {
-        let Some(&at) = self.index.get(&fingerprint(0, id)) else { return };
+        let Some(at) = self.index.get(fingerprint(0, id)) else { return };
         let session = self.all[at as usize].session();
         if let Some(earlier) = session.and_then(|session| self.index.insert(session, at)).filter(|&run| run != at) {
             self.all[earlier as usize].replaced_at = time;
@@ -64,7 +64,7 @@ impl Runs {
 
     fn sweep(&mut self) {
         let recent = self.all.len().saturating_sub(KEPT);
-        self.index.clear();
+        self.index = Table::default();
         for (at, run) in std::mem::take(&mut self.all).into_iter().enumerate() {
             if at >= recent || (run.outcome.is_none() && run.replaced_at.is_none()) {
                 let session = run.session().filter(|_| run.first_start.is_some() && run.replaced_at.is_none());

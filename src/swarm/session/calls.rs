@@ -68,14 +68,14 @@ pub(super) struct Calls {
 
 impl Calls {
     pub fn get(&self, key: u64) -> Option<&Call> {
-        self.index.get(&key).map(|&index| &self.list[index as usize])
+        self.index.get(key).map(|index| &self.list[index as usize])
     }
 
     fn name(&mut self, name: &str) -> Arc<str> {
-        let index = *self.name_index.entry(fingerprint(0, name)).or_insert_with(|| {
+        let (&mut index, is_new) = self.name_index.slot(fingerprint(0, name), self.names.len() as u32);
+        if is_new {
             self.names.push(crate::scan::Clip::preview_of(name).text.into());
-            self.names.len() as u32 - 1
-        });
+        }
         self.names[index as usize].clone()
     }
 }
@@ -102,15 +102,15 @@ pub(super) enum Added {
 impl Session {
     pub(super) fn add_half(&mut self, agent: usize, report: Report, cx: &mut Context) -> Added {
         let Report { key, id, name, status, implied, entry } = report;
-        let index = *self.calls.index.entry(key).or_insert_with(|| {
+        let (&mut index, is_new) = self.calls.index.slot(key, self.calls.list.len() as u32);
+        if is_new {
             let status = ToolStatus::Running;
             super::push_sparingly(
                 &mut self.calls.list,
                 Call { key, id: id.map(Into::into), name: None, status, start: None, end: None },
             );
             self.bytes += 3 * size_of::<Call>() / 2 + 48 + id.map_or(0, str::len);
-            self.calls.list.len() as u32 - 1
-        });
+        }
         let (at, is_start, stamp) = (index as usize, entry.kind == EntryKind::ToolCall, entry.origin.stamp);
         if let Some(name) = name.filter(|_| self.calls.list[at].name.is_none()) {
             self.calls.list[at].name = Some(self.calls.name(name));
@@ -203,7 +203,7 @@ impl Session {
         };
         let list = &self.calls.list;
         if let Some(index) = (0..list.len()).rev().take(OPEN_SEARCH).find(|&index| fits(&list[index])) {
-            self.calls.index.entry(key).or_insert(index as u32);
+            self.calls.index.or_insert(key, index as u32);
         }
     }
 

@@ -141,7 +141,7 @@ fn chain(pairs: Vec<ToolPair>) -> Option<Item> {
     let id = pairs.iter().find_map(|pair| pair.call.as_ref().or(pair.result.as_ref()))?.id.clone();
     let (mut tools, mut index) = (Vec::<(&str, u32)>::new(), crate::hash::Table::default());
     for name in pairs.iter().map(|pair| pair.name.as_deref().unwrap_or("unknown")) {
-        let tool = *index.entry(crate::hash::fingerprint(0, name)).or_insert(tools.len() as u32) as usize;
+        let tool = *index.or_insert(crate::hash::fingerprint(0, name), tools.len() as u32) as usize;
         tools.resize(tools.len().max(tool + 1), (name, 0));
         tools[tool].1 += 1;
     }

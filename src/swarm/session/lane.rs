@@ -19,18 +19,18 @@ impl Session {
             return;
         }
         let offset = time.rem_euclid(GAP_MS) as u32;
-        let known = self.busy.entry(time.div_euclid(GAP_MS) as u64).or_insert(offset << 16 | offset);
+        let known = self.busy.or_insert(time.div_euclid(GAP_MS) as u64, offset << 16 | offset);
         *known = (*known >> 16).min(offset) << 16 | (*known & 0xFFFF).max(offset);
     }
 
     pub(super) fn forget_busy(&mut self, until: Millis) {
         let until = until.div_euclid(GAP_MS);
-        self.busy.retain(|&stretch, _| stretch as Millis >= until);
+        self.busy.retain(|stretch, _| stretch as Millis >= until);
     }
 
     pub fn periods(&self) -> Vec<Period> {
         let mut stretches: Vec<_> =
-            self.busy.iter().map(|(&stretch, &offsets)| (stretch as Millis * GAP_MS, offsets)).collect();
+            self.busy.iter().map(|(stretch, offsets)| (stretch as Millis * GAP_MS, offsets)).collect();
         sort_by_key(&mut stretches, |stretch| stretch);
         let mut periods: Vec<Period> = Vec::new();
         for (base, offsets) in stretches {

@@ -48,7 +48,7 @@ pub(super) struct Links {
 
 impl Session {
     pub(super) fn add_spawn(&mut self, key: u64, spawn: &Spawn) {
-        if !self.links.spawn_index.contains_key(&key) {
+        if !self.links.spawn_index.has(key) {
             let short =
                 |text: &Option<std::borrow::Cow<str>>| text.as_deref().map(|text| Clip::preview_of(text.trim()).text);
             let (name, agent_type, task) =
@@ -67,16 +67,16 @@ impl Session {
     }
 
     pub(super) fn spawn(&self, key: u64) -> Option<&SpawnCall> {
-        self.links.spawn_index.get(&key).map(|&index| &self.links.spawns[index as usize])
+        self.links.spawn_index.get(key).map(|index| &self.links.spawns[index as usize])
     }
 
     /// The agent that a call started, for certain or by a guess.
     pub(super) fn started_by(&self, key: u64) -> Option<usize> {
-        self.links.claims.get(&key).or(self.links.guesses.get(&key)).map(|&agent| agent as usize)
+        self.links.claims.get(key).or(self.links.guesses.get(key)).map(|agent| agent as usize)
     }
 
     pub fn claimant(&self, call: &str) -> Option<usize> {
-        self.links.claims.get(&fingerprint(0, call)).map(|&agent| agent as usize)
+        self.links.claims.get(fingerprint(0, call)).map(|agent| agent as usize)
     }
 
     /// The fingerprint of the call that started an agent.
@@ -104,10 +104,10 @@ impl Session {
             clock.end_heard = clock.end_heard.or(returned_live);
             self.stir_agent(agent);
         }
-        if let Some(&workflow) = self.links.launches.get(&key) {
+        if let Some(workflow) = self.links.launches.get(key) {
             self.stir(Subject::Workflow(workflow as usize));
         }
-        self.links.stale |= self.links.spawn_index.contains_key(&key);
+        self.links.stale |= self.links.spawn_index.has(key);
     }
 
     /// Pairs the agents and calls that have no certain link: by the task first, then by type and order.
@@ -116,8 +116,9 @@ impl Session {
             return;
         }
         let (links, agents) = (&mut self.links, &self.agents);
-        links.unclaimed.retain(|&spawn| !links.claims.contains_key(&links.spawns[spawn].key));
-        let mut previous: Vec<usize> = links.guesses.drain().map(|(_, agent)| agent as usize).collect();
+        links.unclaimed.retain(|&spawn| !links.claims.has(links.spawns[spawn].key));
+        let mut previous: Vec<usize> =
+            std::mem::take(&mut links.guesses).iter().map(|(_, agent)| agent as usize).collect();
         sort_by_key(&mut previous, |agent| (agent as i64, 0));
         if !links.unclaimed.is_empty() {
             links.unlinked.retain(|&agent| agents[agent].exists && agents[agent].described.call.get().is_none());
@@ -164,12 +165,12 @@ impl Session {
             for (position, &spawn) in spawns.iter().enumerate().rev().filter(|&(_, &spawn)| spawn != TAKEN) {
                 let Some(key) = pass.call_key(&self.links.spawns[spawn]) else { continue };
                 let key = scoped(key, caller(spawn).filter(|_| by_parent));
-                let queue = *queue_of.entry(key).or_insert(queues.len() as u32) as usize;
+                let queue = *queue_of.or_insert(key, queues.len() as u32) as usize;
                 queues.resize_with(queues.len().max(queue + 1), Vec::new);
                 queues[queue].push(position);
             }
             let queue_for = |agent: usize| {
-                Some(*queue_of.get(&scoped(pass.agent_key(self, agent)?, self.named_parent(agent)))? as usize)
+                Some(queue_of.get(scoped(pass.agent_key(self, agent)?, self.named_parent(agent)))? as usize)
             };
             let mut takers = vec![0; queues.len()];
             agents.iter().filter_map(|&agent| queue_for(agent)).for_each(|queue| takers[queue] += 1);
@@ -293,7 +294,7 @@ impl Session {
 
     fn namesakes(&mut self, name: &str) -> &mut (u32, Vec<usize>) {
         let links = &mut self.links;
-        let index = *links.namesake_index.entry(fingerprint(0, name)).or_insert(links.namesakes.len() as u32) as usize;
+        let index = *links.namesake_index.or_insert(fingerprint(0, name), links.namesakes.len() as u32) as usize;
         links.namesakes.resize_with(links.namesakes.len().max(index + 1), Default::default);
         &mut links.namesakes[index]
     }

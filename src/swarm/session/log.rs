@@ -99,7 +99,7 @@ impl Session {
         }
         self.agents[agent].described.task.offer(task, earliest(&note.origin));
         let (key, echo) = (note.key, note.echo());
-        if let Some(&known) = self.entries.notes.get(&key) {
+        if let Some(known) = self.entries.notes.get(key) {
             // The same record from a fuller source is a better one to read the whole text from.
             if known != NONE && self.entry(known).origin.channel < note.origin.channel {
                 self.agents[agent]
@@ -217,7 +217,7 @@ impl Session {
         match self.calls.list.get_mut(entry.call as usize) {
             Some(call) => call.forget_entry(index),
             None if remembered => drop(self.entries.notes.insert(entry.key, NONE)),
-            None => drop(self.entries.notes.remove(&entry.key)),
+            None => drop(self.entries.notes.remove(entry.key)),
         }
         Some(entry)
     }

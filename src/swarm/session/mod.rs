@@ -28,8 +28,10 @@ use super::context::{SessionKey, Subject};
 use super::stamp::{Extent, Stamp};
 use super::tally::Tally;
 use crate::hash::{Table, fingerprint};
+use crate::scan::is_same;
 use crate::view::Millis;
 use profile::Told;
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 /// The index of a session's main agent.
@@ -63,6 +65,8 @@ pub(super) struct Session {
     pub agents: Vec<AgentState>,
     /// Subagents by the fingerprint of each id that they go by.
     by_key: Table,
+    /// The subagent that was last found by its own key, which is nearly always the next.
+    latest_found: Cell<usize>,
     pub workflows: Vec<workflow::Workflow>,
     workflow_index: Table,
     entries: log::Entries,
@@ -121,7 +125,13 @@ impl Session {
     }
 
     pub fn find(&self, key: &str) -> Option<usize> {
-        self.by_key.get(&fingerprint(0, key)).map(|&agent| agent as usize)
+        let latest = self.latest_found.get();
+        if latest != MAIN && is_same(&self.agents[latest].key, key) {
+            return Some(latest);
+        }
+        let agent = self.by_key.get(fingerprint(0, key))? as usize;
+        self.latest_found.set(if is_same(&self.agents[agent].key, key) { agent } else { MAIN });
+        Some(agent)
     }
 
     /// Makes room for a subagent's evidence. It does not exist until some event proves that it does.
@@ -136,6 +146,7 @@ impl Session {
 
     pub fn alias(&mut self, key: &str, agent: usize) {
         self.by_key.insert(fingerprint(0, key), agent as u32);
+        self.latest_found.set(MAIN);
     }
 
     /// Says whether this is the first time that `identity` is seen.
@@ -215,5 +226,8 @@ fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
 
 /// Keeps the separators of the model's ids out of a producer's id.
 fn escape(id: &str) -> String {
+    if !id.bytes().any(|byte| matches!(byte, b'%' | b'/' | b'#')) {
+        return id.to_owned();
+    }
     id.replace('%', "%25").replace('/', "%2F").replace('#', "%23")
 }

@@ -80,7 +80,7 @@ impl Session {
         }
         self.set_parent(agent, None);
         if let Some(key) = self.agents[agent].described.call_key() {
-            self.links.claims.remove(&key);
+            self.links.claims.remove(key);
         }
         let state = &mut self.agents[agent];
         let AgentState { sent, stale, unsent, global, .. } = *state;

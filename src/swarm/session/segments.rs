@@ -156,7 +156,7 @@ impl Session {
                 let started_before = |&span: &usize| self.span_key(SpanRef { agent, span }) <= key;
                 let span = (1..self.agents[agent].spans.list.len()).rfind(started_before).unwrap_or(0);
                 let parent = self.span_identity(SpanRef { agent, span });
-                let list = *layout.children_of.entry(parent).or_insert(layout.children.len() as u32) as usize;
+                let list = *layout.children_of.or_insert(parent, layout.children.len() as u32) as usize;
                 layout.children.resize_with(layout.children.len().max(list + 1), Vec::new);
                 layout.children[list].push(at);
                 continue;
@@ -238,7 +238,7 @@ impl Session {
         let Page { items, next: more } =
             self.page_of_items(agent, range.clone(), Paging { limit, ..Paging::default() });
         let children =
-            layout.children_of.get(&self.span_identity(at)).map_or(&[][..], |&list| &layout.children[list as usize]);
+            layout.children_of.get(self.span_identity(at)).map_or(&[][..], |list| &layout.children[list as usize]);
         Some(Segment::Subagent(Box::new(SubagentSegment {
             id: format!("{}#{:x}", self.agents[at.agent].id, at.span as u64),
             span: self.span(at)?,

@@ -30,7 +30,7 @@ pub(super) struct Replies {
 impl Session {
     /// Says whether it changed anything.
     pub(super) fn add_reply(&mut self, key: u64, mut reply: Reply) -> bool {
-        let index = *self.replies.index.entry(key).or_insert(self.replies.list.len() as u32) as usize;
+        let index = *self.replies.index.or_insert(key, self.replies.list.len() as u32) as usize;
         let old = self.replies.list.get(index).map(|&(_, old)| old);
         if let Some(old) = old {
             // A subagent's file can begin with a copy of the main agent's history.
@@ -84,7 +84,7 @@ impl Session {
             let is_copy = reply.channel == Channel::Record as u8 && reply.time <= until;
             if reply.agent as usize == agent && (agent != MAIN || is_copy) {
                 taken.push(self.replies.list.swap_remove(index));
-                self.replies.index.remove(&key);
+                self.replies.index.remove(key);
                 if let Some(&(moved, _)) = self.replies.list.get(index) {
                     self.replies.index.insert(moved, index as u32);
                 }

@@ -144,7 +144,7 @@ impl Session {
     fn workflow(&mut self, id: WorkflowId) -> Option<usize> {
         let (run, task) = (id.run.map(|run| fingerprint(1, run)), id.task.map(|task| fingerprint(2, task)));
         let (key, index_key) = (id.run.or(id.task)?, run.or(task)?);
-        let index = *self.workflow_index.entry(index_key).or_insert(self.workflows.len() as u32) as usize;
+        let index = *self.workflow_index.or_insert(index_key, self.workflows.len() as u32) as usize;
         if index == self.workflows.len() {
             let id = format!("workflow:{}/{}", self.agents[MAIN].id, escape(key));
             self.workflows.push(Workflow { id, key: key.to_owned(), ..Workflow::default() });
