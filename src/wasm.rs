@@ -8,11 +8,6 @@ use crate::{Feed, Format, Options, Paging, ParentState, PhaseRules, Price, Repla
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-/// Smaller and faster than the standard allocator.
-#[cfg(feature = "allocator")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 fn json(value: &impl Serialize) -> String {
     String::from_utf8(json_bytes(value)).unwrap_or_default()
 }
