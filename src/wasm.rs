@@ -1,67 +1,16 @@
 //! The binding to JavaScript. It converts arguments and answers, and decides nothing.
-//!
-//! Answers cross as JSON text, which for rows of this size is faster than building objects one field at a time.
 #![allow(missing_docs, clippy::too_many_arguments, reason = "the package's TypeScript is the only caller")]
+
+mod wire;
 
 use crate::view::{DiagnosticCode, Millis};
 use crate::{Feed, Format, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
+use wire::json_bytes;
 
 fn json(value: &impl Serialize) -> String {
-    String::from_utf8(json_bytes(value)).unwrap_or_default()
-}
-
-fn json_bytes(value: &impl Serialize) -> Vec<u8> {
-    let mut out = Output(Vec::with_capacity(4_096));
-    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Wire));
-    written.map(|()| out.0).unwrap_or_default()
-}
-
-/// Most writes are one byte of punctuation, for which a bulk copy costs many times a store.
-struct Output(Vec<u8>);
-
-impl std::io::Write for Output {
-    #[inline(never)]
-    fn write_all(&mut self, bytes: &[u8]) -> std::io::Result<()> {
-        match *bytes {
-            [byte] => self.0.push(byte),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.write_all(bytes).map(|()| bytes.len())
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-struct Wire;
-
-impl serde_json::ser::Formatter for Wire {
-    /// One character beyond ASCII makes JavaScript decode and parse the whole answer on its slow path.
-    fn write_string_fragment<W: ?Sized + std::io::Write>(&mut self, writer: &mut W, text: &str) -> std::io::Result<()> {
-        if crate::scan::is_ascii(text.as_bytes()) {
-            return writer.write_all(text.as_bytes());
-        }
-        text.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
-            Ok(byte @ ..0x80) => writer.write_all(&[byte]),
-            _ => {
-                let [a, b, c, d] = [12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]);
-                writer.write_all(&[b'\\', b'u', a, b, c, d])
-            }
-        })
-    }
-
-    /// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
-    fn write_f64<W: ?Sized + std::io::Write>(&mut self, writer: &mut W, dollars: f64) -> std::io::Result<()> {
-        self.write_u64(writer, (dollars * 1e9 + 0.5) as u64)?;
-        writer.write_all(b"e-9")
-    }
+    String::from_utf8(json_bytes(value, false)).unwrap_or_default()
 }
 
 fn borrowed(strings: &[String]) -> Vec<&str> {
@@ -135,8 +84,8 @@ impl Core {
     }
 
     /// As bytes, since the glue decodes strings strictly, which in Node is several times slower.
-    pub fn take_patch(&mut self) -> Option<Vec<u8>> {
-        self.0.take_patch().map(|patch| json_bytes(&patch))
+    pub fn take_patch(&mut self, packed: bool) -> Option<Vec<u8>> {
+        self.0.take_patch().map(|patch| json_bytes(&patch, packed))
     }
 
     pub fn set_listening(&mut self, listening: bool) {

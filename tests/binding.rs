@@ -44,7 +44,7 @@ impl Model {
 
     /// Some fields of a row that has changed since the last call.
     fn changed(&mut self, table: &str, id: &str, fields: &[&str]) -> Value {
-        let patch = serde_json::from_slice::<Value>(&self.core.take_patch().unwrap()).unwrap();
+        let patch = serde_json::from_slice::<Value>(&self.core.take_patch(false).unwrap()).unwrap();
         let rows = patch[table]["changed"].as_array().unwrap();
         pick(rows.iter().find(|row| row["id"] == id).unwrap(), fields)
     }

@@ -1004,37 +1004,3 @@ nameRequests: Array<NameRequest>,
  * To be answered with a verdict.
  */
 validationRequests: Array<ValidationRequest>, };
-
-/**
- * What changed in the snapshot since the last patch.
- */
-export type Patch = {
-/**
- * Changed sessions.
- */
-sessions: Changes<Session>,
-/**
- * Changed agents.
- */
-agents: Changes<Agent>,
-/**
- * Changed dispatches.
- */
-dispatches: Changes<Dispatch>,
-/**
- * All diagnostics, when any changed.
- */
-diagnostics: Array<Diagnostic> | null, };
-
-/**
- * The changes to one kind of row.
- */
-export type Changes<T> = {
-/**
- * Rows that are new or differ from the last patch.
- */
-changed: Array<T>,
-/**
- * Ids of the rows that went. Apply these first.
- */
-removed: Array<string>, };

@@ -3,8 +3,8 @@ import { Core } from "../generated/swarmlens.js";
 import type { Price, SwarmOptions } from "./api.js";
 import { KINDS, check, isPrice } from "./checks.js";
 import { SwarmError, messageOf } from "./errors.js";
-import type { Notification, Outbox, Patch, Snapshot } from "./rows.js";
-import { Store, deepFreeze } from "./store.js";
+import type { Notification, Outbox, Snapshot } from "./rows.js";
+import { type Patch, Store, deepFreeze } from "./store.js";
 
 const decoder = new TextDecoder();
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -93,7 +93,7 @@ export class Runtime {
     if (this.#isStale && this.#core) {
       this.#isStale = false;
       const patches: Patch[] = [];
-      for (let bytes; (bytes = this.#core.take_patch());) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
+      for (let bytes; (bytes = this.#core.take_patch(true));) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
       if (patches.length > 0) this.store.apply(patches);
     }
     return this.store.snapshot;

@@ -1,5 +1,9 @@
 // The snapshot: immutable, and brought up to date by patches that leave every other row as it is.
-import type { Agent, Changes, Dispatch, Patch, Session, Snapshot } from "./rows.js";
+import type { Agent, Snapshot } from "./rows.js";
+import { type Packed, unpackAgent, unpackDiagnostic, unpackDispatch, unpackSession } from "./unpack.js";
+
+type Changes = [changed: Packed[], removed: string[]];
+export type Patch = [sessions: Changes, agents: Changes, dispatches: Changes, diagnostics: Packed[] | null];
 
 interface Row {
   id: string;
@@ -27,10 +31,15 @@ class Table<T extends Row> {
   /** Its own copy, since a frozen array is slow to search and to copy. */
   #sorted: T[] = [];
   rows: T[] = deepFreeze([]);
+  readonly #unpack: (row: Packed) => T;
 
-  apply(changes: readonly Changes<T>[]): void {
-    const changed = changes.flatMap((some) => some.changed);
-    const removed = changes.flatMap((some) => some.removed);
+  constructor(unpack: (row: Packed) => T) {
+    this.#unpack = unpack;
+  }
+
+  apply(changes: readonly Changes[]): void {
+    const changed = changes.flatMap(([rows]) => rows.map(this.#unpack));
+    const removed = changes.flatMap(([, ids]) => ids);
     if (changed.length + removed.length === 0) return;
     const leaving = new Set<T>();
     const arriving: T[] = [];
@@ -41,7 +50,7 @@ class Table<T extends Row> {
     }
     for (const row of changed) {
       const old = this.byId.get(row.id);
-      this.byId.set(row.id, deepFreeze(row));
+      this.byId.set(row.id, row);
       if (old?.startedAt === row.startedAt) {
         this.#sorted[this.#position(row)] = row;
       } else {
@@ -67,21 +76,21 @@ class Table<T extends Row> {
 }
 
 export class Store {
-  readonly #sessions = new Table<Session>();
-  readonly #agents = new Table<Agent>();
-  readonly #dispatches = new Table<Dispatch>();
+  readonly #sessions = new Table(unpackSession);
+  readonly #agents = new Table(unpackAgent);
+  readonly #dispatches = new Table(unpackDispatch);
   snapshot: Snapshot = deepFreeze({ sessions: [], agents: [], dispatches: [], diagnostics: [] });
 
   /** Takes all the patches that the core has, in which no row changes twice. */
   apply(patches: readonly Patch[]): void {
-    this.#sessions.apply(patches.map((patch) => patch.sessions));
-    this.#agents.apply(patches.map((patch) => patch.agents));
-    this.#dispatches.apply(patches.map((patch) => patch.dispatches));
+    this.#sessions.apply(patches.map((patch) => patch[0]));
+    this.#agents.apply(patches.map((patch) => patch[1]));
+    this.#dispatches.apply(patches.map((patch) => patch[2]));
     this.snapshot = Object.freeze({
       sessions: this.#sessions.rows,
       agents: this.#agents.rows,
       dispatches: this.#dispatches.rows,
-      diagnostics: deepFreeze(patches[0]?.diagnostics) ?? this.snapshot.diagnostics,
+      diagnostics: deepFreeze(patches[0]?.[3]?.map(unpackDiagnostic)) ?? this.snapshot.diagnostics,
     });
   }
 

@@ -4,6 +4,8 @@ import fs from "node:fs";
 /** Rust's ways into a panic. Each call of one passes its own source location, which compresses badly. */
 const PANICS =
   /^core\S*::panicking::|::(slice_index_fail|slice_error_fail|len_mismatch_fail|(unwrap|expect|assert)_failed|handle_error|capacity_overflow|handle_alloc_error)\b/;
+/** What only the messages of panics need. */
+const MESSAGES = /^std\S*::panicking::panic_|^console_error_panic_hook::hook|as core\S*::fmt::Debug>::fmt/;
 
 /**
  * Zeroes the `(file, length, line, column)` records that only panics read, and the file names that they point to,
@@ -57,8 +59,9 @@ export async function shrinkWasm(file) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const func = module.getFunctionByIndex(index);
     const { name, body } = binaryen.getFunctionInfo(func);
+    const isForPanics = PANICS.test(name) || MESSAGES.test(name.replaceAll("\\20", " "));
     // @ts-expect-error: binaryen's declarations lack it.
-    if (body && PANICS.test(name)) binaryen.Function.setBody(func, module.unreachable());
+    if (body && isForPanics) binaryen.Function.setBody(func, module.unreachable());
   }
   binaryen.setOptimizeLevel(2);
   binaryen.setShrinkLevel(2);

@@ -45,13 +45,18 @@ pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
 
 #[inline(never)]
 fn same_at_any_length(a: &[u8], b: &[u8]) -> bool {
-    let end = a.len().wrapping_sub(8);
+    let end = a.len().wrapping_sub(16);
     if let (Some(last_a), Some(last_b)) = (block(a, end), block(b, end)) {
-        let (mut at, mut differences) = (0, u64::from_ne_bytes(*last_a) ^ u64::from_ne_bytes(*last_b));
+        let (mut at, mut equal) = (0, Lanes::of(last_a).equal(Lanes::of(last_b)).bits());
         while let (Some(a), Some(b)) = (block(a, at), block(b, at)) {
-            (differences, at) = (differences | u64::from_ne_bytes(*a) ^ u64::from_ne_bytes(*b), at + 8);
+            (equal, at) = (equal & Lanes::of(a).equal(Lanes::of(b)).bits(), at + 16);
         }
-        return differences == 0;
+        return equal == 0xFFFF;
+    }
+    let end = a.len().wrapping_sub(8);
+    if let (Some(a0), Some(b0), Some(a1), Some(b1)) = (block(a, 0), block(b, 0), block(a, end), block(b, end)) {
+        return u64::from_ne_bytes(*a0) == u64::from_ne_bytes(*b0)
+            && u64::from_ne_bytes(*a1) == u64::from_ne_bytes(*b1);
     }
     let mut at = 0;
     while at < a.len() && at < b.len() && a[at] == b[at] {
@@ -61,9 +66,9 @@ fn same_at_any_length(a: &[u8], b: &[u8]) -> bool {
 }
 
 /// `==` for strings, which in wasm goes a byte at a time.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn is_same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && same(a.as_bytes(), b.as_bytes())
+    a.len() == b.len() && same_at_any_length(a.as_bytes(), b.as_bytes())
 }
 
 /// Whether any of the bytes passes a test, which is given for sixteen at once and for one.

@@ -155,6 +155,10 @@ impl<'a> Value<'a> {
         if (part as usize) < self.document.nodes.len() { self.at(part) } else { self.missing() }
     }
 
+    pub fn has_any_flaw(self) -> bool {
+        self.document.flaws.get() != 0
+    }
+
     pub fn has_flaw(self, flaw: Flaw) -> bool {
         self.document.flaws.get() & flaw as u8 != 0
     }

@@ -56,6 +56,9 @@ impl Records for Intake<'_> {
                 self.report_loss(loss, line, count);
             }
         }
+        if !record.has_any_flaw() {
+            return true;
+        }
         for &(flaw, code, message) in const {
             &[
                 (Flaw::Text, DiagnosticCode::InvalidText, "text that is not valid Unicode was replaced with U+FFFD"),
@@ -175,10 +178,13 @@ impl Sink for RecordSink<'_, '_> {
         let stamp = evidence.origin.stamp;
         let goes_by_order =
             (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
-        swarm.stir(key);
-        if !goes_by_order || swarm.sessions[key].is_new(mix(evidence.identity(), self.events << 8)) {
+        let session = swarm.stir(key);
+        if !goes_by_order || session.is_new(mix(evidence.identity(), self.events << 8)) {
             let agent = swarm.agent_for(key, who.agent, &fact, &evidence);
-            if swarm.sessions[key].apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live {
+            let session = &mut swarm.sessions[key];
+            let is_history = session.apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live;
+            let is_held = source.hold.is_some() && session.agents[agent].holds.last() == source.hold.as_ref();
+            if is_history && !(is_held && swarm.holds.has_no_replays()) {
                 swarm.hold_agent(key, agent, &mut source.hold, feed);
             }
         }

@@ -30,6 +30,10 @@ pub(super) struct Holds {
 }
 
 impl Holds {
+    pub fn has_no_replays(&self) -> bool {
+        self.replays.is_empty()
+    }
+
     fn open(&mut self) -> u32 {
         let id = self.free.pop().unwrap_or(self.list.len() as u32);
         self.list.resize_with(self.list.len().max(id as usize + 1), || None);

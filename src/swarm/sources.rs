@@ -5,6 +5,7 @@ use super::context::SessionKey;
 use super::intake::Intake;
 use super::memory::MemoryLimit;
 use super::options::{Feed, Replay};
+use super::session::Session;
 use crate::hash::fingerprint;
 use crate::readers::{Format, Readers};
 use crate::scan::{Decoder, Framer, Loss};
@@ -119,6 +120,9 @@ impl Swarm {
             }
         }
         self.judge_forks(&ended.state.sessions);
+        for &session in &ended.state.sessions {
+            self.sessions.get_mut(session).map(Session::trim);
+        }
         self.close(*ended);
     }
 

@@ -72,7 +72,12 @@ impl Stamp {
 
     /// Puts it in `slot` if it is the later one, and says whether it was.
     pub fn keep_latest(self, slot: &mut Option<Self>) -> bool {
-        let later = slot.is_none_or(|old| self.order(old).map_or(self.grade >= old.grade, Ordering::is_gt));
+        let later = match *slot {
+            // The usual case, which needs no more thought.
+            Some(old) if self.source == old.source && self.time >= old.time && self.seq > old.seq => true,
+            Some(old) => self.order(old).map_or(self.grade >= old.grade, Ordering::is_gt),
+            None => true,
+        };
         if later {
             *slot = Some(self);
         }

@@ -1,4 +1,4 @@
-//! Generates the package's TypeScript types from the Rust ones, and fails when the checked-in copy is stale.
+//! Generates the package's TypeScript types and unpackers from the Rust types, and fails when a checked-in copy is stale.
 
 use super::*;
 use ts_rs::{Config, TS};
@@ -21,14 +21,46 @@ fn typescript_types_match_the_rust_ones() {
         Page<Entry>, Entry, EntryKind, Span, SpanCause, ToolPair, ToolChain, ToolStatus, Item,
         Segment, ParentSegment, SubagentSegment, Attribution, Lane, LaneSpan, LaneCall, Period,
         Notification, MemberActivity, BackfillStatus, NameRequest, AgentResult, ValidationRequest, Outbox,
-        Patch, Changes<Agent>,
     ];
     let lines = declarations.lines().map(|line| format!("{}\n", line.trim_end()));
-    let generated = HEADER.to_owned() + &lines.collect::<String>();
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/pkg-template/model/rows.ts");
-    if std::env::var_os("UPDATE_TYPES").is_some() {
-        std::fs::write(path, &generated).unwrap();
+    check("rows.ts", &lines.collect::<String>());
+}
+
+/// A patch crosses with each object as the array of its values. An object literal for each type puts the keys back.
+#[test]
+fn typescript_unpackers_match_the_rust_types() {
+    #[rustfmt::skip]
+    let declarations = declarations![
+        Session, Agent, Dispatch, Diagnostic, Phase, Validation, Tokens, Cost, ModelUsage, Rollup,
+    ];
+    let declared: Vec<_> =
+        declarations.split("export type ").skip(1).filter_map(|text| text.split_once(" = {")).collect();
+    let is_declared = |name: &str| declared.iter().any(|&(known, _)| known == name);
+    let mut code = "import type * as rows from \"./rows.js\";\n\nexport type Packed = any[];\n".to_owned();
+    for (name, body) in &declared {
+        code += &format!("\nexport const unpack{name} = (row: Packed): rows.{name} => Object.freeze({{\n");
+        let fields = body.lines().filter(|line| !line.starts_with(['/', ' '])).filter_map(|line| line.split_once(": "));
+        for (at, (key, kind)) in fields.enumerate() {
+            let kind = kind.split([',', ' ']).next().unwrap();
+            let value = match kind.strip_prefix("Array<").and_then(|item| item.strip_suffix('>')) {
+                Some(item) if is_declared(item) => format!("Object.freeze(row[{at}].map(unpack{item}))"),
+                Some(_) => format!("Object.freeze(row[{at}])"),
+                None if is_declared(kind) => format!("row[{at}] && unpack{kind}(row[{at}])"),
+                None => format!("row[{at}]"),
+            };
+            code += &format!("  {key}: {value},\n");
+        }
+        code += "});\n";
     }
-    let checked_in = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(checked_in == generated, "rows.ts is stale. {HEADER}");
+    check("unpack.ts", &code);
+}
+
+fn check(file: &str, code: &str) {
+    let (path, generated) =
+        (format!("{}/pkg-template/model/{file}", env!("CARGO_MANIFEST_DIR")), [HEADER, code].concat());
+    if std::env::var_os("UPDATE_TYPES").is_some() {
+        std::fs::write(&path, &generated).unwrap();
+    }
+    let checked_in = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    assert!(checked_in == generated, "{file} is stale. {HEADER}");
 }

@@ -83,6 +83,10 @@ impl Reader for Transcript {
         if !(is_message || uuid.is_some() || is_bookkeeping(kind)) {
             return false;
         }
+        // A hook's progress comes with the call or the stop that set it off, and tells nothing more.
+        if data.is_object() && session.is_string() && data.get("type").is("hook_progress") {
+            return true;
+        }
         let Some(session) = session.str() else {
             let ours = sidechain.is_present() || parent.is_present();
             if ours {
@@ -90,9 +94,7 @@ impl Reader for Transcript {
             }
             return ours;
         };
-        // A hook's progress comes with the call or the stop that set it off, and tells nothing more.
-        if self.ids.model_calls || agent.is("model-calls") || (data.is_object() && data.get("type").is("hook_progress"))
-        {
+        if self.ids.model_calls || agent.is("model-calls") {
             return true;
         }
 

@@ -48,7 +48,7 @@ impl Session {
             Fact::Workflow(_) => false,
             _ => true,
         };
-        let appeared = proves_agent && self.bring_about(agent, stamp.live, cx.now);
+        let appeared = proves_agent && !self.agents[agent].exists && self.bring_about(agent, stamp.live, cx.now);
         let (news, sign) = match fact {
             Fact::Session(info) => (self.learn_info(&info, origin), None),
             Fact::SessionStart | Fact::SessionEnd => {

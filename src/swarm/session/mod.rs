@@ -61,6 +61,7 @@ pub(super) struct Session {
     /// About how much memory it holds, and how much of that the model's account knows of.
     pub bytes: usize,
     pub charged: usize,
+    trimmed_at: usize,
 
     pub agents: Vec<AgentState>,
     /// Subagents by the fingerprint of each id that they go by.
@@ -200,6 +201,17 @@ impl Session {
         self.stir_agent(agent);
         if agent == MAIN {
             self.stir_workflows();
+        }
+    }
+
+    /// Gives back the spare room of its lists, unless they have grown too little since the last time to pay for it.
+    pub fn trim(&mut self) {
+        if self.bytes > self.trimmed_at + self.trimmed_at / 8 {
+            self.trimmed_at = self.bytes;
+            self.agents.shrink_to_fit();
+            self.entries.slab.shrink_to_fit();
+            self.calls.list.shrink_to_fit();
+            self.replies.list.shrink_to_fit();
         }
     }
 

@@ -23,7 +23,7 @@ pub(super) struct Reply {
 
 #[derive(Default)]
 pub(super) struct Replies {
-    list: Vec<(u64, Reply)>,
+    pub list: Vec<(u64, Reply)>,
     index: Table,
 }
 
