@@ -25,11 +25,10 @@ impl Swarm {
             self.admit_copy(named, origin, time);
         }
         let own = self.follow(named, time);
-        let (&mut (holder, _), is_new) = self.directory.places.slot(record, (own, 0));
-        if is_new {
-            self.sessions[own].bytes += 40;
+        let Some(holder) = self.directory.hold(record, own) else {
+            self.sessions[own].bytes += 30;
             return own;
-        }
+        };
         let holder = self.follow(holder, time);
         if holder == own {
             return own;

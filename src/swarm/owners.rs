@@ -203,7 +203,7 @@ impl Swarm {
             }
         }
         let sessions = &self.sessions;
-        self.directory.places.retain(|_, (key, _)| sessions.contains_key(key));
+        self.directory.retain(&|key| sessions.contains_key(key));
         self.cx.timers.retain(|timer| sessions.contains_key(timer.0.1));
         for list in [&mut self.stale, &mut self.unsent, &mut self.guessed_forks] {
             list.retain(|&key| sessions.contains_key(key));

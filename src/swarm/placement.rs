@@ -7,6 +7,7 @@ use super::session::{MAIN, Session};
 use crate::event::{Actor, Fact, Profile, Who};
 use crate::hash::{Table, fingerprint};
 use crate::view::Millis;
+use slotmap::Key;
 
 /// What a directory entry is looked up by.
 #[derive(Clone, Copy)]
@@ -20,7 +21,10 @@ pub(super) enum By {
 
 #[derive(Default)]
 pub(super) struct Directory {
-    pub places: Table<(SessionKey, u32)>,
+    places: Table<(SessionKey, u32)>,
+    /// There is an entry for most records, so each holds only its session's slot, and `slots` has the rest.
+    holders: Table,
+    slots: Vec<SessionKey>,
     /// The session of the last event, which is nearly always that of the next.
     latest: SessionKey,
 }
@@ -28,6 +32,23 @@ pub(super) struct Directory {
 impl Directory {
     pub fn get(&self, by: By, name: &str) -> Option<(SessionKey, usize)> {
         self.places.get(fingerprint(by as u64, name)).map(|(session, agent)| (session, agent as usize))
+    }
+
+    /// Notes that a session holds a record. If one held it before, gives that one instead.
+    pub fn hold(&mut self, record: u64, session: SessionKey) -> Option<SessionKey> {
+        let slot = session.data().as_ffi() as u32;
+        if self.slots.len() <= slot as usize {
+            self.slots.resize(slot as usize + 1, session);
+        }
+        self.slots[slot as usize] = session;
+        let (&mut holder, is_new) = self.holders.slot(record, slot);
+        (!is_new).then(|| self.slots[holder as usize])
+    }
+
+    /// Forgets the sessions that are gone, before their slots can be used again.
+    pub fn retain(&mut self, exists: &dyn Fn(SessionKey) -> bool) {
+        self.places.retain(|_, (session, _)| exists(session));
+        self.holders.retain(|_, slot| exists(self.slots[slot as usize]));
     }
 
     fn set(&mut self, by: By, name: &str, session: SessionKey, agent: usize) {

@@ -153,6 +153,7 @@ impl Spans {
             sequence.iter().for_each(|&index| fold(&mut spans, marks, index, first_activity));
             for (number, span) in spans.into_iter().enumerate() {
                 let Some(known) = self.list.get_mut(number) else {
+                    self.list.reserve_exact(usize::from(number == 0));
                     self.list.push(span);
                     continue;
                 };

@@ -35,7 +35,7 @@ const EXPLICIT: u8 = 3;
 pub(super) struct Call {
     pub key: u64,
     pub id: Option<Box<str>>,
-    pub name: Option<Arc<str>>,
+    name: Option<Arc<String>>,
     /// `Running` until it has a result.
     pub status: ToolStatus,
     pub start: Option<Half>,
@@ -43,6 +43,10 @@ pub(super) struct Call {
 }
 
 impl Call {
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref().map(String::as_str)
+    }
+
     pub fn forget_entry(&mut self, entry: u32) {
         for half in [&mut self.start, &mut self.end].into_iter().flatten().filter(|half| half.entry == entry) {
             half.entry = NONE;
@@ -62,7 +66,7 @@ impl Call {
 pub(super) struct Calls {
     pub list: Vec<Call>,
     index: Table,
-    names: Vec<Arc<str>>,
+    names: Vec<Arc<String>>,
     name_index: Table,
 }
 
@@ -71,7 +75,7 @@ impl Calls {
         self.index.get(key).map(|index| &self.list[index as usize])
     }
 
-    fn name(&mut self, name: &str) -> Arc<str> {
+    fn name(&mut self, name: &str) -> Arc<String> {
         let (&mut index, is_new) = self.name_index.slot(fingerprint(0, name), self.names.len() as u32);
         if is_new {
             self.names.push(crate::scan::Clip::preview_of(name).text.into());
@@ -187,7 +191,7 @@ impl Session {
 
     /// The oldest open call that has no id and is of this tool.
     pub(super) fn unnamed_open_call(&self, agent: usize, tool: Option<&str>) -> Option<u64> {
-        let fits = |call: &&Call| call.id.is_none() && (tool.is_none() || call.name.as_deref() == tool);
+        let fits = |call: &&Call| call.id.is_none() && (tool.is_none() || call.name() == tool);
         self.open_calls(agent).filter(fits).last().map(|call| call.key)
     }
 
@@ -199,7 +203,7 @@ impl Session {
             call.id.is_none()
                 && call.start.is_none()
                 && call.end.is_some_and(is_later)
-                && call.name.as_deref().is_none_or(|name| name == tool)
+                && call.name().is_none_or(|name| name == tool)
         };
         let list = &self.calls.list;
         if let Some(index) = (0..list.len()).rev().take(OPEN_SEARCH).find(|&index| fits(&list[index])) {

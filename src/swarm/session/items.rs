@@ -31,7 +31,7 @@ impl Session {
             preview: entry.preview.to_string(),
             truncated: entry.truncated,
             tool_use_id: owned(call.and_then(|call| call.id.as_deref())),
-            tool_name: owned(call.and_then(|call| call.name.as_deref())),
+            tool_name: owned(call.and_then(|call| call.name())),
             tool_status: call.map(|call| self.call_status(call)),
             source: place.source.to_string(),
             offset: place.offset,
@@ -74,7 +74,7 @@ impl Session {
             |half: Option<Half>| Some(self.show(half?.agent as usize, self.entries.slab.get(half?.entry as usize)?));
         ToolPair {
             id: owned(call.id.as_deref()),
-            name: owned(call.name.as_deref()),
+            name: owned(call.name()),
             status: self.call_status(call),
             duration_ms: call.duration(),
             call: show(call.start),
@@ -94,8 +94,8 @@ impl Session {
         ];
         let entries =
             self.agents[agent].log.order.iter().map(|&index| self.entry(index)).filter(|entry| !entry.withdrawn);
-        let logged = entries
-            .flat_map(|entry| [Some(&*entry.preview), self.call_of(entry).and_then(|call| call.name.as_deref())]);
+        let logged =
+            entries.flat_map(|entry| [Some(&*entry.preview), self.call_of(entry).and_then(|call| call.name())]);
         let mut missing = words.to_vec();
         facts.into_iter().chain(logged).flatten().any(|text| {
             let text = crate::scan::lower_case(text);

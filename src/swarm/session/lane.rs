@@ -103,7 +103,7 @@ impl Session {
                 }
                 None => calls.push(LaneCall {
                     id: owned(call.id.as_deref()),
-                    name: owned(call.name.as_deref()).unwrap_or_default(),
+                    name: owned(call.name()).unwrap_or_default(),
                     preview: entry.preview.to_string(),
                     start,
                     end,

@@ -61,7 +61,7 @@ impl Session {
         let links = &mut self.links;
         links.spawn_index.insert(spawn.key, links.spawns.len() as u32);
         links.unclaimed.push(links.spawns.len());
-        links.spawns.push(spawn);
+        super::push_sparingly(&mut links.spawns, spawn);
         links.stale = true;
         self.bytes += 500;
     }

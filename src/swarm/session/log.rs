@@ -160,6 +160,7 @@ impl Session {
         log.count -= 1;
         if let Some(entry) = self.entries.slab.get_mut(index as usize) {
             (entry.withdrawn, log.withdrawn) = (true, log.withdrawn + 1);
+            self.bytes -= std::mem::take(&mut entry.preview).len();
             if let Some(slot) = entry.echo() {
                 log.echoes[slot].count = log.echoes[slot].count.saturating_sub(1);
             }

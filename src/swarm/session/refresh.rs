@@ -294,7 +294,7 @@ impl Session {
         let since = |stamp: Option<Stamp>| stamp.is_some_and(|stamp| stamp.is_after(wait.since));
         // The result of another call that ran beside it does not end the wait.
         let still_open =
-            || wait.tool.is_some() && self.open_calls(agent).any(|call| call.name.as_deref() == wait.tool.as_deref());
+            || wait.tool.is_some() && self.open_calls(agent).any(|call| call.name() == wait.tool.as_deref());
         let moved = since(clock.last_work) || since(clock.resumed) || (since(clock.last_result) && !still_open());
         (!moved).then_some(wait.reason)
     }

@@ -136,7 +136,7 @@ impl Session {
                         .for_each(|spawn| self.keep_spawn(spawn));
                     let half = if entry.kind == EntryKind::ToolCall { call.start } else { call.end };
                     let (id, name, implied) =
-                        (call.id.as_deref(), call.name.as_deref(), half.is_some_and(|half| half.is_implied()));
+                        (call.id.as_deref(), call.name(), half.is_some_and(|half| half.is_implied()));
                     self.add_half(agent, Report { key: call.key, id, name, status: call.status, implied, entry }, cx);
                     self.call_changed(call.key, None);
                 }

@@ -156,7 +156,7 @@ impl Session {
             tool_count: state.tool_count as u64,
             failed_tool_count: state.failed_tool_count as u64,
             current_tool: owned(
-                self.current_call(agent).filter(|_| verdict.status.is_active()).and_then(|call| call.name.as_deref()),
+                self.current_call(agent).filter(|_| verdict.status.is_active()).and_then(|call| call.name()),
             ),
             tokens: state.own.tokens(),
             tokens_by_model: self.usage_by_model(agent, cx),
