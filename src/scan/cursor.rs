@@ -58,7 +58,7 @@ macro_rules! fields {
         let object: $crate::scan::Value = $object;
         let mut found = [$crate::scan::Found::NOTHING; [$($key),+].len() + 1];
         object.pick(const { &$crate::scan::Keys::new(&[$($key),+]) }, &mut found);
-        let [$($name),+, _] = found;
+        let [_, $($name),+] = found;
         $(let $name = object.beside($name);)+
     };
 }
@@ -90,13 +90,18 @@ impl<'a> Value<'a> {
         span(self.document.bytes, self.node.start, self.node.end)
     }
 
+    /// Whether this is its JSON text.
+    pub fn is_written(self, json: &[u8]) -> bool {
+        self.raw().len() == json.len() && same(self.raw(), json)
+    }
+
     /// Its key as written, if it is a member of an object.
     #[inline(always)]
     pub fn raw_key(self) -> &'a [u8] {
         span(self.document.bytes, self.node.key_start, self.node.key_end)
     }
 
-    /// Fills each of `found` with the member that has the key in the same place. One more place takes the others.
+    /// Fills each of `found` but the first with the member that has the next key. The first takes the other members.
     #[inline(never)]
     pub fn pick(self, wanted: &Keys, found: &mut [Found<'a>]) {
         let Document { bytes, nodes, .. } = *self.document;
@@ -379,7 +384,7 @@ impl<'a> Children<'a> {
     #[inline(never)]
     fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
         for member in self {
-            let (key, mut padded) = (member.raw_key(), [0; _]);
+            let (key, mut padded) = (member.raw_key(), [b'"'; _]);
             padded.iter_mut().zip(key).for_each(|(slot, byte)| *slot = *byte);
             found[wanted.place(&padded, key.len())] = Found(member.node);
         }

@@ -32,6 +32,8 @@ pub(super) struct Line<'a> {
 pub(super) struct Messages {
     /// The open calls whose results tell of subagents, as indexes into `TRACKED`, with `WAITS` added.
     calls: Table,
+    /// What the usage that was last told came from. Each line of a reply repeats it.
+    told: ([Vec<u8>; 2], bool, Channel),
 }
 
 const TRACKED: [Tool; 4] = [Tool::Spawn, Tool::Workflow, Tool::Send, Tool::Stop];
@@ -49,7 +51,8 @@ impl Messages {
         if model.is("<synthetic>") {
             return out.emit(who, Fact::Message { kind: EntryKind::Notice, text: Text::of(content) });
         }
-        if counts.is_object() {
+        let is_news = counts.is_object() && self.is_new_usage(id, counts, stop.is_some(), out.header.channel);
+        if is_news {
             out.emit(
                 who,
                 Fact::Usage(Usage { id: id.str(), model: model.str(), ..usage(counts, stop.is_some(), false) }),
@@ -75,7 +78,7 @@ impl Messages {
             }
         }
         let witness = match stop.tag() {
-            _ if !said && !called && !counts.is_object() => return out.emit(who, Fact::Alive),
+            _ if !said && !called && !is_news => return out.emit(who, Fact::Alive),
             _ if !said || called => return,
             b"end_turn" | b"stop_sequence" => Witness::Itself,
             b"" if line.may_hide_end => Witness::Guess,
@@ -86,6 +89,20 @@ impl Messages {
             who,
             Fact::End(Ending { reply, ..Ending::new(Status::Completed, witness).saying(Text::given(content)) }),
         );
+    }
+
+    fn is_new_usage(&mut self, id: Value, counts: Value, is_final: bool, channel: Channel) -> bool {
+        let ([known_id, known_counts], was_final, known_channel) = &mut self.told;
+        let is_known = (*was_final, *known_channel) == (is_final, channel) && id.is_string() && id.is_written(known_id);
+        if is_known && counts.is_written(known_counts) {
+            return false;
+        }
+        (*was_final, *known_channel) = (is_final, channel);
+        for (known, value) in [(known_id, id), (known_counts, counts)] {
+            known.clear();
+            known.extend_from_slice(if value.raw().len() < 2_000 { value.raw() } else { b"" });
+        }
+        true
     }
 
     pub fn user(&mut self, line: &Line, out: &mut Out) {
