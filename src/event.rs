@@ -134,17 +134,17 @@ pub(crate) enum Directive<'a> {
 
 #[derive(Default)]
 pub(crate) struct SessionInfo<'a> {
-    pub title: Option<Cow<'a, str>>,
-    pub cwd: Option<Cow<'a, str>>,
-    pub permission_mode: Option<Cow<'a, str>>,
+    pub title: Option<&'a str>,
+    pub cwd: Option<&'a str>,
+    pub permission_mode: Option<&'a str>,
 }
 
 #[derive(Default)]
 pub(crate) struct Profile<'a> {
     /// The producer's description or label. Never a generated slug.
-    pub name: Option<Cow<'a, str>>,
-    pub agent_type: Option<Cow<'a, str>>,
-    pub model: Option<Cow<'a, str>>,
+    pub name: Option<&'a str>,
+    pub agent_type: Option<&'a str>,
+    pub model: Option<&'a str>,
     pub task: Option<Text<'a>>,
     /// The agent that started it. Without one, that is whoever made `call`, or else the main agent.
     pub parent: Option<Actor<'a>>,
@@ -153,7 +153,7 @@ pub(crate) struct Profile<'a> {
     pub background: bool,
     pub role: Option<Role>,
     pub workflow: Option<WorkflowId<'a>>,
-    pub phase: Option<Cow<'a, str>>,
+    pub phase: Option<&'a str>,
     /// It came with an ending, or from text that may only look like a report, so it makes no subagent exist.
     pub with_end: bool,
 }
@@ -230,8 +230,8 @@ pub(crate) enum Witness {
 
 pub(crate) struct ToolStart<'a> {
     /// Without one, the call pairs with the next result that has none and is of the same tool.
-    pub id: Option<Cow<'a, str>>,
-    pub name: Cow<'a, str>,
+    pub id: Option<&'a str>,
+    pub name: &'a str,
     pub input: Text<'a>,
     /// Set when the call starts a subagent, so that the two can be linked before any id is told.
     pub spawn: Option<Spawn<'a>>,
@@ -241,16 +241,16 @@ pub(crate) struct ToolStart<'a> {
 
 #[derive(Default)]
 pub(crate) struct Spawn<'a> {
-    pub name: Option<Cow<'a, str>>,
-    pub agent_type: Option<Cow<'a, str>>,
+    pub name: Option<&'a str>,
+    pub agent_type: Option<&'a str>,
     pub task: Option<Text<'a>>,
     /// The call returns without waiting, so its result is not the subagent's.
     pub background: bool,
 }
 
 pub(crate) struct ToolEnd<'a> {
-    pub id: Option<Cow<'a, str>>,
-    pub name: Option<Cow<'a, str>>,
+    pub id: Option<&'a str>,
+    pub name: Option<&'a str>,
     pub status: ToolStatus,
     pub output: Text<'a>,
     /// The record does not really tell how the call went, so any other one's status is preferred.
@@ -261,8 +261,8 @@ pub(crate) struct ToolEnd<'a> {
 #[derive(Default)]
 pub(crate) struct Usage<'a> {
     /// Without one, the record stands for the reply.
-    pub id: Option<Cow<'a, str>>,
-    pub model: Option<Cow<'a, str>>,
+    pub id: Option<&'a str>,
+    pub model: Option<&'a str>,
     /// Without the cached tokens.
     pub input: u32,
     pub output: u32,
@@ -295,11 +295,11 @@ impl<'a> WorkflowId<'a> {
 #[derive(Default)]
 pub(crate) struct WorkflowInfo<'a> {
     pub id: WorkflowId<'a>,
-    pub name: Option<Cow<'a, str>>,
+    pub name: Option<&'a str>,
     /// The tool call that launched it.
     pub call: Option<&'a str>,
     pub started_at: Option<Millis>,
-    pub phases: Vec<Cow<'a, str>>,
+    pub phases: Vec<&'a str>,
     pub member_count: Option<u32>,
     pub members_done: Option<u32>,
     /// How it ended, if the producer says that it did.
@@ -307,18 +307,18 @@ pub(crate) struct WorkflowInfo<'a> {
 }
 
 /// Text in a record, decoded only as far as it is needed.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Text<'a> {
     /// Where a viewer finds the whole of it.
     whole: Value<'a>,
     shown: Shown<'a>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 enum Shown<'a> {
     Value(Value<'a>),
     Data(Value<'a>),
-    Plain(Cow<'a, str>),
+    Plain(&'a str),
 }
 
 impl<'a> Text<'a> {
@@ -340,7 +340,13 @@ impl<'a> Text<'a> {
 
     /// Text that the reader worked out from `whole`.
     pub fn derived(text: impl Into<Cow<'a, str>>, whole: Value<'a>) -> Self {
-        Self { whole, shown: Shown::Plain(text.into()) }
+        Self {
+            whole,
+            shown: Shown::Plain(match text.into() {
+                Cow::Borrowed(text) => text,
+                Cow::Owned(text) => whole.keep(text),
+            }),
+        }
     }
 
     /// A tool's input, which shows as its most telling argument.

@@ -15,7 +15,7 @@ pub(crate) struct Table<V = u32>(rustc_hash::FxHashMap<Key, V>);
 impl<V: Copy> Table<V> {
     #[inline(never)]
     pub fn get(&self, key: u64) -> Option<V> {
-        if self.0.is_empty() { None } else { self.0.get(&Key(key)).copied() }
+        self.0.get(&Key(key)).copied()
     }
 
     pub fn has(&self, key: u64) -> bool {

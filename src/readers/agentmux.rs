@@ -51,18 +51,18 @@ impl Reader for AgentMux {
 impl AgentMux {
     fn event(&mut self, name: &[u8], event: Value, data: Data, out: &mut Out) {
         if let Some(block) = data.get("parent_block_id").str() {
-            out.direct(Directive::Own(&block));
-            if self.replaying.has(fingerprint(0, &*block)) {
+            out.direct(Directive::Own(block));
+            if self.replaying.has(fingerprint(0, block)) {
                 (out.header.replayed, out.header.when) = (true, When::Timeless);
             }
         }
         let (session, dispatch) = (data.get("session_id").str(), data.get("dispatch_id").str());
-        let main = Who { session: session.as_deref(), agent: Actor::Main };
-        let solo = dispatch.as_deref().and_then(|dispatch| dispatch.strip_prefix("solo:"));
-        let workflow = dispatch.as_deref().filter(|_| solo.is_none()).map(WorkflowId::run);
+        let main = Who { session, agent: Actor::Main };
+        let solo = dispatch.and_then(|dispatch| dispatch.strip_prefix("solo:"));
+        let workflow = dispatch.filter(|_| solo.is_none()).map(WorkflowId::run);
         let member = || Profile { workflow, role: workflow.map(|_| Role::Member), ..Profile::default() };
         let mut about = |id: Value, tell: &dyn Fn(Who, &mut Out)| match id.str() {
-            Some(id) => tell(main.other(Actor::Global(&id)), out),
+            Some(id) => tell(main.other(Actor::Global(id)), out),
             None => out.missing_id("an AgentMux event has no agent id"),
         };
         let activity = |items: Value, who: Who, out: &mut Out| {
@@ -77,7 +77,7 @@ impl AgentMux {
                 let call = data.get("tool_use_id").str();
                 let (name, model) = (data.get("display_name").str(), data.get("model").str());
                 out.date(data.get("spawned_at"));
-                out.emit(who, Fact::Describe(Profile { name, model, call: call.as_deref(), ..member() }));
+                out.emit(who, Fact::Describe(Profile { name, model, call, ..member() }));
                 if data.get("spawned_at").is_some() {
                     out.emit(who, Fact::Alive);
                 }
@@ -103,8 +103,8 @@ impl AgentMux {
             },
             b"subagent:block_pruned" => match data.get("block_id").str() {
                 Some(block) => {
-                    self.replaying.remove(fingerprint(0, &*block));
-                    out.direct(Directive::Prune(&block));
+                    self.replaying.remove(fingerprint(0, block));
+                    out.direct(Directive::Prune(block));
                 }
                 None => out.missing_id("an AgentMux event has no block id"),
             },

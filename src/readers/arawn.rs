@@ -35,15 +35,15 @@ impl Reader for Arawn {
         };
         out.header.channel = Channel::Hook;
         out.header.when = record.get("received_at").or(record.get("ts")).or(record.get("timestamp")).time().into();
-        let who = Who { session: session.as_deref(), agent: Actor::Named(&name) };
+        let who = Who { session, agent: Actor::Named(name) };
         if starts {
             out.start(who, Cause::Start);
         } else {
             out.emit(who, Fact::End(ending(context)));
         }
         let profile = Profile {
-            name: Some(name.clone()),
-            agent_type: context.get("agent_type").str().or(Some(name.clone())),
+            name: Some(name),
+            agent_type: context.get("agent_type").str().or(Some(name)),
             task: Text::given(task.or(context.get("prompt"))),
             background: true,
             ..Profile::default()

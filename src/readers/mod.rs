@@ -11,6 +11,7 @@ mod swarmlens;
 use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, When, Who};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Millis};
+use std::sync::Arc;
 
 const COMPACTED: &str = "Conversation compacted";
 
@@ -110,7 +111,7 @@ impl<'a> Who<'a> {
 }
 
 fn tool_start<'a>(id: Value<'a>, name: Value<'a>, input: Value<'a>) -> ToolStart<'a> {
-    let name = name.str().unwrap_or("unknown".into());
+    let name = name.str().unwrap_or("unknown");
     ToolStart { id: id.str(), name, input: Text::arguments(input), spawn: None, implied: false }
 }
 
@@ -128,20 +129,21 @@ fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
 }
 
 /// The readers of one source. Each record goes to the one that claims it.
-#[derive(Default)]
 pub(crate) struct Readers {
-    readers: Vec<Option<Box<dyn Reader>>>,
+    source: Arc<String>,
+    readers: [Option<Box<dyn Reader>>; FORMATS.len()],
     latest: usize,
 }
 
 impl Readers {
-    pub fn read(&mut self, source: &str, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
-        if self.readers.is_empty() {
-            self.readers.resize_with(FORMATS.len(), || None);
-        }
+    pub fn new(source: Arc<String>) -> Self {
+        Self { source, readers: [const { None }; _], latest: 0 }
+    }
+
+    pub fn read(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
         let (first, tries) = format.map_or((self.latest, FORMATS.len()), |Format(index)| (index, 1));
         (first..first + tries).map(|index| index % FORMATS.len()).any(|index| {
-            let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].1(source));
+            let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].1(&self.source));
             let claimed = reader.read(record, &mut Out { header: Header::default(), sink });
             if claimed {
                 self.latest = index;

@@ -27,14 +27,14 @@ impl Reader for Ouroboros {
         };
         out.header.channel = Channel::Record;
         out.header.when = record.get("timestamp").time().into();
-        out.header.record_id = record.get("id").str().map(|id| fingerprint(0, &*id));
+        out.header.record_id = record.get("id").str().map(|id| fingerprint(0, id));
         record.get("data").or(record.get("payload")).embedded(|data| {
             if subagent.is_some() {
-                self.describe(&id, data, out);
-                tell(Who::global(&id), step, data, out);
-            } else if !self.is_child(&id) {
+                self.describe(id, data, out);
+                tell(Who::global(id), step, data, out);
+            } else if !self.is_child(id) {
                 // A child's own cycle ends before its result is judged, so only the root's is read.
-                tell(Who::main(&id), step, data, out);
+                tell(Who::main(id), step, data, out);
             }
         });
         true
@@ -48,7 +48,7 @@ impl Ouroboros {
 
     fn describe(&mut self, id: &str, data: Value, out: &mut Out) {
         let parent = data.get("parent_execution_id").str();
-        let parent = parent.as_deref().or(parent_of(id));
+        let parent = parent.or(parent_of(id));
         if let Some(parent) = parent.filter(|_| data.get("depth").count() > Some(1)) {
             self.remember(parent);
         }

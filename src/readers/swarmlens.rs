@@ -46,9 +46,9 @@ fn read(event: Value, out: &mut Out) -> Result<(), Refusal> {
     if call.str().is_none() && kind.starts_with(b"tool.") {
         return Err(missing("a SwarmEvent about a tool has no toolUseId"));
     }
-    let who = Who::main(&session).other(agent.as_deref().map_or(Actor::Main, Actor::Id));
+    let who = Who::main(session).other(agent.map_or(Actor::Main, Actor::Id));
     out.header.when = event.get("at").time().into();
-    out.header.record_id = event.get("id").str().map(|id| fingerprint(fingerprint(0, &*session), &*id));
+    out.header.record_id = event.get("id").str().map(|id| fingerprint(fingerprint(0, session), id));
     let (status, error) = (event.get("status").tag(), Text::given(event.get("error")));
     match kind {
         b"agent.start" => start(who, event, out),
@@ -104,7 +104,7 @@ fn read(event: Value, out: &mut Out) -> Result<(), Refusal> {
 fn start(who: Who, event: Value, out: &mut Out) {
     let (parent, call, run) = (event.get("parentId").str(), event.get("toolUseId").str(), event.get("workflow"));
     let run_id = run.get("id").str();
-    let workflow = run_id.as_deref().map(WorkflowId::run);
+    let workflow = run_id.map(WorkflowId::run);
     if let Some(id) = workflow {
         let info = WorkflowInfo { id, name: run.get("name").str(), ..WorkflowInfo::default() };
         out.emit(who.other(Actor::Main), Fact::Workflow(info));
@@ -115,8 +115,8 @@ fn start(who: Who, event: Value, out: &mut Out) {
         agent_type: event.get("agentType").str(),
         model: event.get("model").str(),
         task: Text::given(event.get("task")).filter(|_| !continues),
-        parent: parent.as_deref().filter(|&parent| Some(parent) != who.session).map(Actor::Id),
-        call: call.as_deref().filter(|_| !continues),
+        parent: parent.filter(|&parent| Some(parent) != who.session).map(Actor::Id),
+        call: call.filter(|_| !continues),
         background: event.get("background").is_true(),
         role: workflow.map(|_| Role::Member),
         workflow,

@@ -95,18 +95,20 @@ pub(crate) fn is_ascii(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
-    // SAFETY: ASCII is UTF-8.
-    if is_ascii(bytes) {
-        Some(unsafe { std::str::from_utf8_unchecked(bytes) })
-    } else {
-        std::str::from_utf8(bytes).ok()
+    if !is_ascii(bytes) {
+        return std::str::from_utf8(bytes).ok();
     }
+    // SAFETY: ASCII is UTF-8.
+    Some(unsafe { std::str::from_utf8_unchecked(bytes) })
 }
 
 /// The bytes as text, if they are ASCII with no escape in it.
 #[inline(always)]
 pub(super) fn plain_ascii(bytes: &[u8]) -> Option<&str> {
     let is_odd = any(bytes, |lanes| lanes.or(lanes.are(b'\\')), |byte| byte >= 0x80 || byte == b'\\');
+    if is_odd {
+        return None;
+    }
     // SAFETY: every byte is ASCII, which is UTF-8.
-    if is_odd { None } else { Some(unsafe { std::str::from_utf8_unchecked(bytes) }) }
+    Some(unsafe { std::str::from_utf8_unchecked(bytes) })
 }

@@ -6,7 +6,7 @@ use super::keys::Keys;
 use super::number;
 use super::text::{Clip, Draft, Limit};
 use crate::view::Millis;
-use std::borrow::Cow;
+use elsa::FrozenVec;
 use std::cell::Cell;
 
 /// Enough for the number of any value of one record.
@@ -24,13 +24,14 @@ pub(super) struct Document<'a> {
     bytes: &'a [u8],
     nodes: &'a [Node],
     flaws: Cell<u8>,
+    kept: FrozenVec<String>,
     /// For JSON inside a string, that string's part of the outer record.
     outer_part: Option<u32>,
 }
 
 impl<'a> Document<'a> {
     pub fn new(bytes: &'a [u8], nodes: &'a [Node]) -> Self {
-        Self { bytes, nodes, flaws: Cell::new(0), outer_part: None }
+        Self { bytes, nodes, flaws: Cell::new(0), kept: FrozenVec::new(), outer_part: None }
     }
 
     pub fn root(&'a self) -> Value<'a> {
@@ -125,7 +126,8 @@ impl<'a> Value<'a> {
         Self { node: found.0, ..self }
     }
 
-    pub fn key(self) -> Cow<'a, str> {
+    #[inline(never)]
+    pub fn key(self) -> &'a str {
         self.decode(self.raw_key())
     }
 
@@ -256,12 +258,18 @@ impl<'a> Value<'a> {
             && same(span(self.document.bytes, start + 1, end - 1), word.as_bytes())
     }
 
-    #[inline(never)]
-    fn decode(self, raw: &'a [u8]) -> Cow<'a, str> {
+    #[inline(always)]
+    fn decode(self, raw: &'a [u8]) -> &'a str {
         match plain_ascii(raw) {
-            Some(text) => Cow::Borrowed(text),
-            None => Cow::Owned(self.draft(Limit::Bytes(usize::MAX), &|draft| draft.unescape(raw)).text),
+            Some(text) => text,
+            None => self.keep(self.draft(Limit::Bytes(usize::MAX), &|draft| draft.unescape(raw)).text),
         }
+    }
+
+    /// Keeps a text for as long as the record, so that events can borrow it like any other.
+    #[inline(never)]
+    pub fn keep(self, text: String) -> &'a str {
+        self.document.kept.push_get(text)
     }
 
     fn draft(self, limit: Limit, write: &dyn Fn(&mut Draft)) -> Clip {
@@ -274,7 +282,7 @@ impl<'a> Value<'a> {
 
     /// A string that is not empty, or a number as written. For ids and names.
     #[inline(never)]
-    pub fn str(self) -> Option<Cow<'a, str>> {
+    pub fn str(self) -> Option<&'a str> {
         let quote = u32::from(self.is_string());
         let raw = span(self.document.bytes, self.node.start + quote, self.node.end - quote);
         if raw.is_empty() || !(self.is_string() || self.node.first.is_ascii_digit()) {
@@ -361,7 +369,7 @@ impl<'a> Value<'a> {
 
     /// Calls `read` on the JSON inside a string, or else on the value itself.
     pub fn embedded<T>(self, mut read: impl FnMut(Value) -> T) -> T {
-        let text = self.is_string().then(|| self.decode(self.tag()));
+        let text = self.str().filter(|_| self.is_string());
         let inner = text.and_then(|text| {
             with_document(text.as_bytes(), Some(self.part()), |inner| {
                 let outcome = read(inner);

@@ -73,13 +73,16 @@ pub(super) fn time(text: &[u8]) -> Option<Millis> {
 
 /// Reads `yyyy-mm-ddThh:mm:ss.fffZ`. Records come many to a day, so the last day that was parsed is remembered.
 fn usual_time(text: &[u8; 24]) -> Option<Millis> {
-    thread_local!(static LAST: Cell<((u64, [u8; 2]), Option<Millis>)> = const { Cell::new(((0, [0; 2]), None)) });
+    type Day = (u64, [u8; 2]);
+    thread_local!(static LAST: Cell<(Day, Option<Millis>)> = const { Cell::new(((0, [0; 2]), None)) });
     let [month @ .., d1, d2, b'T', h1, h2, b':', m1, m2, b':', s1, s2, b'.', f1, f2, f3, b'Z'] = *text else {
         return None;
     };
     let day = (u64::from_ne_bytes(month), [d1, d2]);
-    if LAST.get().0 != day {
-        LAST.set((day, date_time(&[&text[..10], b"T00:00:00Z"].concat())));
+    let (last_day, mut start) = LAST.get();
+    if last_day != day {
+        start = date_time(&[&text[..10], b"T00:00:00Z"].concat());
+        LAST.set((day, start));
     }
     let pair = |high: u8, low: u8| {
         let (high, low) = (u32::from(high.wrapping_sub(b'0')), u32::from(low.wrapping_sub(b'0')));
@@ -88,7 +91,7 @@ fn usual_time(text: &[u8; 24]) -> Option<Millis> {
     let (hours, minutes) = (pair(h1, h2), pair(m1, m2));
     let millis = 1_000 * pair(s1, s2) + 10 * pair(f1, f2) + pair(b'0', f3);
     let is_in_range = hours < 24 && minutes < 60 && millis < 60_000;
-    Some(LAST.get().1.filter(|_| is_in_range)? + Millis::from((hours * 60 + minutes) * 60_000 + millis))
+    Some(start.filter(|_| is_in_range)? + Millis::from((hours * 60 + minutes) * 60_000 + millis))
 }
 
 #[inline(never)]

@@ -23,7 +23,7 @@ pub(super) struct Origin {
 }
 
 pub(super) struct Evidence<'a> {
-    pub origin: Origin,
+    pub origin: &'a Origin,
     /// When silence counts from. For a live record that is its arrival, so a producer's skewed clock does no harm.
     pub heard: Option<Millis>,
     /// Its record says nothing of when things happened.

@@ -6,20 +6,27 @@ use super::evidence::{Evidence, Origin, Place};
 use super::options::Feed;
 use super::sources::SourceState;
 use super::stamp::{Grade, Stamp};
-use crate::event::{Directive, Fact, Header, Sink, When, Who};
+use crate::event::{Channel, Directive, Fact, Header, Sink, When, Who};
 use crate::hash::mix;
+use crate::readers::Readers;
 use crate::scan::{Flaw, Loss, Position, Records, Value};
-use crate::view::DiagnosticCode;
+use crate::view::{DiagnosticCode, Millis};
 
 pub(super) struct Intake<'a> {
     swarm: &'a mut Swarm,
     source: &'a mut SourceState,
+    readers: &'a mut Readers,
     feed: &'a Feed<'a>,
 }
 
 impl<'a> Intake<'a> {
-    pub fn new(swarm: &'a mut Swarm, source: &'a mut SourceState, feed: &'a Feed<'a>) -> Self {
-        Self { swarm, source, feed }
+    pub fn new(
+        swarm: &'a mut Swarm,
+        source: &'a mut SourceState,
+        readers: &'a mut Readers,
+        feed: &'a Feed<'a>,
+    ) -> Self {
+        Self { swarm, source, readers, feed }
     }
 
     fn report_loss(&mut self, loss: Loss, line: u64, count: u64) {
@@ -39,14 +46,14 @@ impl<'a> Intake<'a> {
 
 impl Records for Intake<'_> {
     fn record(&mut self, record: Value, at: Position, len: u64) -> bool {
-        let (line, name) = (at.newlines + 1, self.source.name.clone());
-        let place = Place { source: name.clone(), offset: at.offset, len: len.try_into().unwrap_or(u32::MAX) };
-        let mut readers = std::mem::take(&mut self.source.readers);
-        let format = self.feed.format;
-        let mut sink =
-            RecordSink { intake: self, bytes: record.raw(), place, line, events: 0, owner: None, route: None };
-        let recognised = readers.read(&name, format, record, &mut sink);
-        self.source.readers = readers;
+        let line = at.newlines + 1;
+        let place =
+            Place { source: self.source.name.clone(), offset: at.offset, len: len.try_into().unwrap_or(u32::MAX) };
+        let origin = Origin { stamp: Stamp::NONE, channel: Channel::default(), place };
+        let (readers, format) = (&mut *self.readers, self.feed.format);
+        let (swarm, source, feed, bytes) = (&mut *self.swarm, &mut *self.source, self.feed, record.raw());
+        let mut sink = RecordSink { swarm, source, feed, bytes, origin, line, events: 0, owner: None, route: None };
+        let recognised = readers.read(format, record, &mut sink);
         self.source.saw_json = true;
         if !recognised {
             return false;
@@ -75,7 +82,7 @@ impl Records for Intake<'_> {
             ]
         } {
             if record.has_flaw(flaw) {
-                self.swarm.cx.diagnostics.add(code, &name, line, message, 1);
+                self.swarm.cx.diagnostics.add(code, &self.source.name, line, message, 1);
             }
         }
         true
@@ -97,10 +104,13 @@ impl Records for Intake<'_> {
 }
 
 /// Takes the events of one record.
-struct RecordSink<'r, 'a> {
-    intake: &'r mut Intake<'a>,
-    bytes: &'r [u8],
-    place: Place,
+struct RecordSink<'a> {
+    swarm: &'a mut Swarm,
+    source: &'a mut SourceState,
+    feed: &'a Feed<'a>,
+    bytes: &'a [u8],
+    /// That of the latest event.
+    origin: Origin,
     line: u64,
     events: u64,
     /// An owner that the producer named.
@@ -109,9 +119,10 @@ struct RecordSink<'r, 'a> {
     route: Option<(u64, SessionKey)>,
 }
 
-impl<'r> RecordSink<'r, '_> {
-    fn evidence(&mut self, header: &Header) -> Evidence<'r> {
-        let Intake { swarm, source, feed } = self.intake;
+impl RecordSink<'_> {
+    /// Dates the next event, and gives when it was heard and its salt.
+    fn date(&mut self, header: &Header) -> (Option<Millis>, u64) {
+        let Self { swarm, source, feed, origin, .. } = self;
         let (now, live) = (swarm.cx.now, feed.live && !header.replayed);
         let dated = feed.at.or(live.then_some(now));
         let (time, grade) = match (header.when, dated) {
@@ -125,26 +136,18 @@ impl<'r> RecordSink<'r, '_> {
                 source.latest = Some(time);
                 time as u64
             }
-            When::Missing => mix(source.key, self.place.offset),
+            When::Missing => mix(source.key, origin.place.offset),
             When::Timeless => 0,
         };
         swarm.seq = swarm.seq.saturating_add(1);
         let stamp = Stamp { time, seq: swarm.seq, source: source.key as u32, grade, live };
-        Evidence {
-            origin: Origin { stamp, channel: header.channel, place: self.place.clone() },
-            heard: if live { dated } else { stamp.at().map(|time| time.min(now)) },
-            timeless: header.when == When::Timeless,
-            copyable: header.may_be_copy,
-            line: self.line,
-            record_id: header.record_id,
-            bytes: self.bytes,
-            salt,
-        }
+        (origin.stamp, origin.channel) = (stamp, header.channel);
+        (if live { dated } else { stamp.at().map(|time| time.min(now)) }, salt)
     }
 
     /// The session that a record belongs to, which for a copy is not the one that it names.
     fn session(&mut self, header: &Header, who: Who, fact: &Fact) -> SessionKey {
-        let Intake { swarm, source, feed } = self.intake;
+        let Self { swarm, source, feed, .. } = self;
         let named = swarm.session_of(who, fact, feed.owner.or(self.owner.as_deref()));
         if source.sessions.last() != Some(&named) && !source.sessions.iter().rev().take(64).any(|&known| known == named)
         {
@@ -157,7 +160,7 @@ impl<'r> RecordSink<'r, '_> {
             _ if matches!(fact, Fact::Session(_)) => named,
             Some((routed, session)) if routed == id => session,
             _ => {
-                swarm.tie(named, feed.owner);
+                feed.owner.inspect(|_| swarm.tie(named, feed.owner));
                 let session = swarm.origin_of(named, mix(id, time as u64), time, header.copied_from.as_deref());
                 self.route.insert((id, session)).1
             }
@@ -165,10 +168,20 @@ impl<'r> RecordSink<'r, '_> {
     }
 }
 
-impl Sink for RecordSink<'_, '_> {
+impl Sink for RecordSink<'_> {
     fn event(&mut self, header: &Header, who: Who, fact: Fact) {
-        let (evidence, key) = (self.evidence(header), self.session(header, who, &fact));
-        let Intake { swarm, source, feed } = self.intake;
+        let ((heard, salt), key) = (self.date(header), self.session(header, who, &fact));
+        let evidence = Evidence {
+            origin: &self.origin,
+            heard,
+            timeless: header.when == When::Timeless,
+            copyable: header.may_be_copy,
+            line: self.line,
+            record_id: header.record_id,
+            bytes: self.bytes,
+            salt,
+        };
+        let (swarm, source, feed) = (&mut *self.swarm, &mut *self.source, self.feed);
         if let Some(owner) = feed.owner.or(self.owner.as_deref()) {
             swarm.tie(key, Some(owner));
         }
@@ -178,21 +191,22 @@ impl Sink for RecordSink<'_, '_> {
         let stamp = evidence.origin.stamp;
         let goes_by_order =
             (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
-        let session = swarm.stir(key);
-        if !goes_by_order || session.is_new(mix(evidence.identity(), self.events << 8)) {
-            let agent = swarm.agent_for(key, who.agent, &fact, &evidence);
-            let session = &mut swarm.sessions[key];
-            let is_history = session.apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live;
-            let is_held = source.hold.is_some() && session.agents[agent].holds.last() == source.hold.as_ref();
-            if is_history && !(is_held && swarm.holds.has_no_replays()) {
-                swarm.hold_agent(key, agent, &mut source.hold, feed);
-            }
+        let mut session = swarm.stir(key);
+        if goes_by_order && !session.is_new(mix(evidence.identity(), self.events << 8)) {
+            return;
         }
-        swarm.charge(key);
+        let agent = swarm.agent_for(key, who.agent, &fact, &evidence);
+        session = &mut swarm.sessions[key];
+        let is_history = session.apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live;
+        session.charge(&mut swarm.memory);
+        let is_held = source.hold.is_some() && session.agents[agent].holds.last() == source.hold.as_ref();
+        if is_history && !(is_held && swarm.holds.has_no_replays()) {
+            swarm.hold_agent(key, agent, &mut source.hold, feed);
+        }
     }
 
     fn directive(&mut self, directive: Directive) {
-        let Intake { swarm, source, feed } = self.intake;
+        let Self { swarm, source, feed, .. } = self;
         match directive {
             Directive::Own(owner) => self.owner = Some(owner.to_owned()),
             Directive::Prune(owner) if feed.owner.is_none() => drop(swarm.prune(owner)),
@@ -203,6 +217,6 @@ impl Sink for RecordSink<'_, '_> {
     }
 
     fn problem(&mut self, code: DiagnosticCode, message: &str) {
-        self.intake.swarm.cx.diagnostics.add(code, &self.place.source, self.line, message, 1);
+        self.swarm.cx.diagnostics.add(code, &self.source.name, self.line, message, 1);
     }
 }

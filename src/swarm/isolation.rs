@@ -72,7 +72,7 @@ fn judge(result: Value, rules: PhaseRules) -> Result<(), String> {
     let either = |camel, snake| result.get(camel).or(result.get(snake));
     if !result.get("success").is_true() {
         let id = either("executionId", "execution_id").or(result.get("id")).str();
-        return Err(["Child result unsuccessful: ", id.as_deref().unwrap_or("success is not true")].concat());
+        return Err(["Child result unsuccessful: ", id.unwrap_or("success is not true")].concat());
     }
     let (required, complaint) = match either("isDecomposed", "is_decomposed").or(result.get("decomposed")).is_true() {
         true => (rules.when_decomposed, "Decomposed result missing phases: "),

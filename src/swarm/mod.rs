@@ -122,8 +122,7 @@ impl Swarm {
 
     /// Brings the account up to date with a session's size, which reads and moves change too.
     fn charge(&mut self, key: SessionKey) {
-        let session = &mut self.sessions[key];
-        self.memory.change(std::mem::replace(&mut session.charged, session.bytes), session.bytes);
+        self.sessions[key].charge(&mut self.memory);
     }
 
     /// Some of the rows that changed since the last patch. Call it until it gives `None`.

@@ -20,6 +20,7 @@ pub(super) type Sources = rustc_hash::FxHashMap<u64, Box<Source>>;
 pub(super) struct Source {
     decoder: Decoder,
     framer: Framer,
+    readers: Readers,
     /// The offset of the next byte.
     received: u64,
     /// How its last bytes were fed, which also goes for a record that only its end completes.
@@ -34,7 +35,6 @@ pub(super) struct Source {
 pub(super) struct SourceState {
     pub name: Arc<String>,
     pub key: u64,
-    pub readers: Readers,
     pub owners: Vec<String>,
     /// The sessions that it has fed, in order. One can be there more than once.
     pub sessions: Vec<SessionKey>,
@@ -173,11 +173,23 @@ impl Swarm {
         let received = feed.offset.unwrap_or(0);
         let state = SourceState { name: Arc::new(feed.source.to_owned()), key, ..SourceState::default() };
         let (decoder, framer) = (Decoder::default(), Framer::new(received, max_record_bytes));
-        (Box::new(Source { decoder, framer, received, last_feed: (true, None, None, None), bytes: 0, state }), bytes)
+        let readers = Readers::new(state.name.clone());
+        (
+            Box::new(Source {
+                decoder,
+                framer,
+                readers,
+                received,
+                last_feed: (true, None, None, None),
+                bytes: 0,
+                state,
+            }),
+            bytes,
+        )
     }
 
     fn read(&mut self, source: &mut Source, bytes: &[u8], feed: &Feed, last: bool) {
-        let mut intake = Intake::new(self, &mut source.state, feed);
+        let mut intake = Intake::new(self, &mut source.state, &mut source.readers, feed);
         source.decoder.push(bytes, last, &mut |text, utf16| source.framer.push(text, utf16, &mut intake));
         if last {
             source.framer.finish(&mut intake);

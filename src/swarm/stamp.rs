@@ -28,6 +28,8 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
+    pub const NONE: Self = Self { time: -1, seq: 0, source: 0, grade: Grade::Undated, live: false };
+
     pub fn at(self) -> Option<Millis> {
         (self.grade != Grade::Undated).then_some(self.time)
     }

@@ -27,8 +27,8 @@ fn sidecar(ids: &Ids, main: Who, record: Value, out: &mut Out) -> bool {
     let profile = Profile {
         name: record.get("description").str(),
         model: record.get("model").str(),
-        parent: parent.as_deref().map(Actor::Id),
-        call: call.as_deref(),
+        parent: parent.map(Actor::Id),
+        call,
         background: record.get("requestShape").is("background"),
         workflow: ids.run.as_deref().map(WorkflowId::run),
         phase: record.get("workflowPhase").str(),
@@ -56,7 +56,7 @@ fn journal(ids: &Ids, main: Who, kind: &[u8], record: Value, out: &mut Out) -> b
     }
     match record.get("agentId").str() {
         Some(agent) => {
-            let who = main.other(Actor::Id(&agent));
+            let who = main.other(Actor::Id(agent));
             let (name, phase) = (record.get("label").str(), record.get("phase").str());
             out.emit(who, Fact::Describe(Profile { name, phase, workflow: run, ..workflow::member() }));
             if let Some(ending) = ending {
@@ -71,7 +71,7 @@ fn journal(ids: &Ids, main: Who, kind: &[u8], record: Value, out: &mut Out) -> b
 
 fn run_file(main: Who, record: Value, out: &mut Out) -> bool {
     let (run, task) = (record.get("runId").str(), record.get("taskId").str());
-    let id = WorkflowId { run: run.as_deref(), task: task.as_deref() };
+    let id = WorkflowId { run, task };
     workflow::progress(main, id, record.get("workflowProgress"), out);
     out.header.when = record.get("timestamp").time().map_or(When::Timeless, When::Stated);
     let info = WorkflowInfo {

@@ -79,7 +79,7 @@ impl Hooks {
         if agent.is_none() && matches!(name, b"SubagentStart" | b"SubagentStop") {
             return out.missing_id("a SubagentStart or SubagentStop has no agent_id");
         }
-        let who = Who::main(&session).other(agent.as_deref().map_or(Actor::Main, Actor::Id));
+        let who = Who::main(session).other(agent.map_or(Actor::Main, Actor::Id));
         let hook = Hook { who, ..hook };
         if name != b"SubagentStop" {
             let permission_mode = hook.get("permission_mode").str().filter(|_| agent.is_none());
@@ -132,9 +132,9 @@ impl Hooks {
                 self.names_requests = true;
                 self.unanswered.insert(hook.permission_key(hook.get("tool_name")), 0);
                 let tool = hook.get("tool_name").str();
-                let text = format!("Permission requested for {}", tool.as_deref().unwrap_or("a tool"));
+                let text = format!("Permission requested for {}", tool.unwrap_or("a tool"));
                 out.emit(who, notice(Text::derived(text, hook.get("tool_input"))));
-                out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: tool.as_deref() });
+                out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool });
             }
             b"Notification" => {
                 out.emit(who, notice(Text::of(hook.get("message"))));
@@ -147,7 +147,7 @@ impl Hooks {
                 out.start(who, if is_addressed { Cause::Continuation } else { Cause::Start });
             }
             b"SubagentStop" => {
-                if let Some(run) = hook.get("agent_transcript_path").str().and_then(|path| Ids::of(&path).run) {
+                if let Some(run) = hook.get("agent_transcript_path").str().and_then(|path| Ids::of(path).run) {
                     let workflow = Some(WorkflowId::run(&run));
                     out.emit(who, Fact::Describe(Profile { workflow, with_end: true, ..workflow::member() }));
                 }
@@ -180,12 +180,7 @@ impl Hooks {
             out.header.when = ended;
         }
         let id = id.str();
-        tools::result(
-            hook.who,
-            tool,
-            &Outcome { call: id.as_deref(), status, data, text: error.or(data), waited: false },
-            out,
-        );
+        tools::result(hook.who, tool, &Outcome { call: id, status, data, text: error.or(data), waited: false }, out);
         let shown = error.or(data.get("content")).or(data.get("stdout")).or(data.get("file").get("content")).or(data);
         out.emit(
             hook.who,
@@ -215,11 +210,11 @@ impl Hooks {
 fn background_task(main: Who, task: Value, out: &mut Out) {
     let Some(id) = task.get("id").str() else { return };
     if task.get("type").is("workflow") {
-        let id = WorkflowId { run: None, task: Some(&id) };
+        let id = WorkflowId { run: None, task: Some(id) };
         out.emit(main, Fact::Workflow(WorkflowInfo { id, name: task.get("name").str(), ..WorkflowInfo::default() }));
     } else if task.get("type").is("subagent") || task.get("agent_type").is_some() {
         let name = task.get("description").str();
         let profile = Profile { name, background: true, ..workflow::typed(task.get("agent_type")) };
-        out.emit(main.other(Actor::Id(&id)), Fact::Describe(profile));
+        out.emit(main.other(Actor::Id(id)), Fact::Describe(profile));
     }
 }

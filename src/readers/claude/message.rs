@@ -139,7 +139,7 @@ impl Messages {
         let tool = tracked.map_or_else(|| Tool::by_result(data), |index| TRACKED[(index % WAITS) as usize]);
         let waited = tracked >= Some(WAITS);
         let id = id.str();
-        tools::result(line.who, tool, &Outcome { call: id.as_deref(), status, data, text, waited }, out);
+        tools::result(line.who, tool, &Outcome { call: id, status, data, text, waited }, out);
         // The text of a subagent's result is wrapped in notes for the model.
         let output = Text::of(if tool == Tool::Spawn { data.get("content").or(text) } else { text });
         out.emit(line.who, Fact::ToolEnd(ToolEnd { id, name: None, status, output, implied: false }));

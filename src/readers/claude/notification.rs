@@ -28,7 +28,7 @@ fn read_block(who: Who, content: Value, show: bool, out: &mut Out) {
         };
         rest = result.map_or(body, |(_, after)| after).split_once(CLOSING).map_or("", |(_, after)| after);
         let summary = element(head, "summary").map(|summary| Text::derived(unescape(summary), content));
-        if let Some(text) = summary.clone().filter(|_| show) {
+        if let Some(text) = summary.filter(|_| show) {
             out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
         }
         let outcome = element(head, "status").and_then(|status| outcome(status.as_bytes()));

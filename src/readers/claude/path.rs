@@ -12,7 +12,7 @@ pub(super) struct Ids {
 
 impl Ids {
     pub fn of(path: &str) -> Self {
-        let mut parts = path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+        let mut parts = parts_from_the_end(path).filter(|part| !matches!(*part, "" | "."));
         let file = parts.next().unwrap_or_default();
         let agent = file.strip_prefix("agent-").and_then(|rest| rest.split('.').next());
         let (session, run, model_calls) = match [parts.next(), parts.next(), parts.next(), parts.next()] {
@@ -24,4 +24,12 @@ impl Ids {
         };
         Self { session: session.map(Into::into), run: run.map(Into::into), agent: agent.map(Into::into), model_calls }
     }
+}
+
+fn parts_from_the_end(path: &str) -> impl Iterator<Item = &str> {
+    let mut end = path.len();
+    path.as_bytes().rsplit(|byte| matches!(byte, b'/' | b'\\')).map(move |part| {
+        let start = end - part.len();
+        &path[start..std::mem::replace(&mut end, start.saturating_sub(1))]
+    })
 }

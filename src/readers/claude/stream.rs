@@ -49,19 +49,19 @@ impl Reader for Stream {
             b"assistant" | b"user" | b"system" | b"result" | b"stream_event" | b"tool_progress" | b"rate_limit_event"
         );
         let Some(session) = session.str().filter(|_| known && !record.get("sessionId").is_some()) else { return false };
-        if self.session.as_deref() != Some(&session) {
-            self.session = Some(session.clone().into_owned());
+        if self.session.as_deref() != Some(session) {
+            self.session = Some(session.to_owned());
         }
         out.header.when = timestamp.or(written).time().into();
         out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
         let (agent_id, call_id) = (agent.or(record.get("subagent_retry").get("agent_id")).str(), call.str());
-        let actor = agent_id.as_deref().map(Actor::Id).or(call_id.as_deref().map(Actor::OfCall));
-        let who = Who::main(&session).other(actor.unwrap_or(Actor::Main));
+        let actor = agent_id.map(Actor::Id).or(call_id.map(Actor::OfCall));
+        let who = Who::main(session).other(actor.unwrap_or(Actor::Main));
 
         match kind {
             b"assistant" | b"user" => {
                 if who.agent != Actor::Main {
-                    let (name, call) = (record.get("task_description").str(), call_id.as_deref());
+                    let (name, call) = (record.get("task_description").str(), call_id);
                     out.emit(
                         who,
                         Fact::Describe(Profile { name, call, ..workflow::typed(record.get("subagent_type")) }),
@@ -108,7 +108,7 @@ impl Stream {
             b"compact_boundary" => out.emit(who, notice(Text::derived(COMPACTED, record))),
             b"permission_denied" => out.emit(who, Fact::Resume),
             subtype if subtype.starts_with(b"task_") => match record.get("task_id").str() {
-                Some(task) => self.task(who.other(Actor::Main), subtype, &task, record, out),
+                Some(task) => self.task(who.other(Actor::Main), subtype, task, record, out),
                 None => out.missing_id("a task record has no task_id"),
             },
             _ => {}
@@ -117,7 +117,7 @@ impl Stream {
 
     fn task(&mut self, main: Who, subtype: &[u8], task: &str, record: Value, out: &mut Out) {
         let (who, call) = (main.other(Actor::Id(task)), record.get("tool_use_id").str());
-        let (call, id) = (call.as_deref(), WorkflowId { run: None, task: Some(task) });
+        let (call, id) = (call, WorkflowId { run: None, task: Some(task) });
         let (kind, key) = (record.get("task_type"), fingerprint(0, task));
         match subtype {
             b"task_started" if kind.is("local_workflow") => {
@@ -129,7 +129,7 @@ impl Stream {
                 let profile = Profile {
                     name: record.get("description").str(),
                     task: Text::given(record.get("prompt")),
-                    parent: parent.as_deref().map(Actor::Id),
+                    parent: parent.map(Actor::Id),
                     call,
                     background: record.get("is_backgrounded").is_true(),
                     ..workflow::typed(record.get("subagent_type"))
@@ -171,20 +171,20 @@ impl Stream {
     /// With partial messages, the stream does carry a reply's final counts.
     fn partial(&mut self, who: Who, call: Value, event: Value, out: &mut Out) {
         if event.get("type").is("message_start") {
-            self.partial = event.get("message").get("id").str().map(|id| (id.into_owned(), call.raw().to_vec()));
+            self.partial = event.get("message").get("id").str().map(|id| (id.to_owned(), call.raw().to_vec()));
         } else if event.get("type").is("message_delta")
             && event.get("usage").is_object()
             && let Some((id, _)) = self.partial.take_if(|(_, owner)| owner == call.raw())
         {
-            out.emit(who, Fact::Usage(Usage { id: Some(id.into()), ..usage(event.get("usage"), true, true) }));
+            out.emit(who, Fact::Usage(Usage { id: Some(&id), ..usage(event.get("usage"), true, true) }));
         }
     }
 
     fn control(&self, request: Value, out: &mut Out) {
         if let Some(session) = self.session.as_deref().filter(|_| request.get("subtype").is("can_use_tool")) {
             let (agent, tool) = (request.get("agent_id").str(), request.get("tool_name").str());
-            let who = Who::main(session).other(agent.as_deref().map_or(Actor::Main, Actor::Id));
-            out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: tool.as_deref() });
+            let who = Who::main(session).other(agent.map_or(Actor::Main, Actor::Id));
+            out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool });
         }
     }
 }

@@ -55,7 +55,7 @@ pub(super) fn start<'a>(id: Value<'a>, name: Value<'a>, input: Value<'a>, implie
         task: Text::given(input.get("prompt")),
         background: input.get("run_in_background").is_true(),
     });
-    let name = name.str().unwrap_or("unknown".into());
+    let name = name.str().unwrap_or("unknown");
     Fact::ToolStart(ToolStart { id: id.str(), name, input: Text::arguments(input), spawn, implied })
 }
 
@@ -75,18 +75,18 @@ pub(super) fn result(who: Who, tool: Tool, outcome: &Outcome, out: &mut Out) {
         Tool::Spawn => spawn_result(who, outcome, out),
         Tool::Workflow => {
             let (run, task) = (data.get("runId").str(), data.get("taskId").str());
-            let id = WorkflowId { run: run.as_deref(), task: task.as_deref() };
+            let id = WorkflowId { run, task };
             let info = WorkflowInfo { id, call, name: data.get("workflowName").str(), ..WorkflowInfo::default() };
             out.emit(who.other(Actor::Main), Fact::Workflow(info));
         }
         Tool::Send => {
             if let Some(agent) = data.get("resumedAgentId").str() {
-                out.emit(who.other(Actor::Id(&agent)), Fact::Start { cause: Cause::Continuation, call });
+                out.emit(who.other(Actor::Id(agent)), Fact::Start { cause: Cause::Continuation, call });
             }
         }
         Tool::Stop => {
             if let Some(task) = data.get("task_id").str().filter(|_| outcome.status == ToolStatus::Ok) {
-                end_task(who, &task, Ending::new(Status::Stopped, Witness::Parent), out);
+                end_task(who, task, Ending::new(Status::Stopped, Witness::Parent), out);
             }
         }
         Tool::Other => {}
@@ -96,7 +96,7 @@ pub(super) fn result(who: Who, tool: Tool, outcome: &Outcome, out: &mut Out) {
 fn spawn_result(who: Who, outcome: &Outcome, out: &mut Out) {
     let Outcome { call, data, .. } = *outcome;
     let Some(agent) = data.get("agentId").str() else { return spawn_text(who, outcome, out) };
-    let child = who.other(Actor::Id(&agent));
+    let child = who.other(Actor::Id(agent));
     let background = data.get("status").is("async_launched") || data.get("isAsync").is_true();
     let profile = Profile {
         name: data.get("description").str(),

@@ -40,7 +40,7 @@ impl InlineChains {
             // After a damaged record, the rest of its chain stays with the block that it was written in.
             (None, count @ 1..) if parent.is_some() => count as u32 - 1,
             (None, count) => {
-                self.roots.push(uuid.str()?.into_owned());
+                self.roots.push(uuid.str()?.to_owned());
                 count as u32
             }
         };
@@ -105,11 +105,11 @@ impl Reader for Transcript {
         let agent_id = match agent.str() {
             None if sidechain.is_true() => match self.ids.agent.clone().or_else(|| self.inline.agent(uuid, parent)) {
                 None => return true,
-                id => id.map(Into::into),
+                id => id.map(|id| record.keep(id)),
             },
             id => id,
         };
-        let who = Who::main(&session).other(agent_id.as_deref().map_or(Actor::Main, Actor::Id));
+        let who = Who::main(session).other(agent_id.map_or(Actor::Main, Actor::Id));
         if !agent.is_some() && uuid.is_some() {
             out.header.may_be_copy = kind != b"progress" || data.get("agentId").is_some();
             let origin = request_session.or(forked_from.get("sessionId")).str().filter(|origin| *origin != session);
@@ -172,9 +172,9 @@ impl Transcript {
         let Some(agent) = agent.str().filter(|_| kind.is("agent_progress")) else {
             return out.emit(who, if kind.is("bash_progress") { Fact::Resume } else { Fact::Alive });
         };
-        let child = who.other(Actor::Id(&agent));
+        let child = who.other(Actor::Id(agent));
         let call = record.get("parentToolUseID").str();
-        out.emit(child, Fact::Describe(Profile { call: call.as_deref(), ..Profile::default() }));
+        out.emit(child, Fact::Describe(Profile { call, ..Profile::default() }));
 
         // The record inside is one of the child's own, which its file may or may not also deliver.
         fields!(copy, kind = "type", uuid = "uuid", timestamp = "timestamp", message = "message");
@@ -230,7 +230,7 @@ fn is_bookkeeping(kind: &[u8]) -> bool {
     KINDS.iter().any(|known| kind.starts_with(known.as_bytes()))
 }
 
-fn mode<'a>(who: Who, record: Value<'a>) -> Option<std::borrow::Cow<'a, str>> {
+fn mode<'a>(who: Who, record: Value<'a>) -> Option<&'a str> {
     (who.agent == Actor::Main).then(|| record.get("permissionMode").str()).flatten()
 }
 

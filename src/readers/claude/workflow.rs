@@ -34,7 +34,7 @@ pub(super) fn progress(main: Who, id: WorkflowId, list: Value, out: &mut Out) {
     let header = out.header.clone();
     for item in of_type("workflow_agent") {
         let Some(agent) = item.get("agentId").str() else { continue };
-        let who = main.other(Actor::Id(&agent));
+        let who = main.other(Actor::Id(agent));
         // Every list repeats every member, so an item is known by its own times and not by the list's.
         let started = item.get("startedAt").time();
         out.header.when = started.map_or(When::Timeless, When::Stated);

@@ -23,7 +23,7 @@ struct Child {
 
 /// A child goes by the last part of its path, which its parent chose. Its nickname is generated.
 pub(super) fn profile(path: Option<&str>) -> Profile<'_> {
-    let name = path.and_then(|path| path.rsplit('/').next()).map(Into::into);
+    let name = path.and_then(|path| path.rsplit('/').next());
     Profile { name, background: true, ..Profile::default() }
 }
 
@@ -43,13 +43,13 @@ impl Children {
             && !matches!(status.tag(), b"failed" | b"not_found")
             || (action == b"interacted" && calls.is_follow_up(call));
         if matches!(action, b"wait" | b"waiting_end") {
-            return states.members().for_each(|state| end(who, &state.key(), ending(state), out));
+            return states.members().for_each(|state| end(who, state.key(), ending(state), out));
         }
         let Some(id) = thread.str() else { return };
         if is_spawn {
             self.link(who, thread, event.get("agent_path"), call, out);
             let profile = Profile { model: event.get("model").str(), ..Profile::default() };
-            out.emit(who.other(Actor::Global(&id)), Fact::Describe(profile));
+            out.emit(who.other(Actor::Global(id)), Fact::Describe(profile));
         }
         if is_spawn || is_task {
             if let Some(child) = self.find(thread.tag()).filter(|_| is_task) {
@@ -57,20 +57,20 @@ impl Children {
             }
             // Dated by the call's start, so that it cannot come after the end of a short turn.
             out.date(envelope.get("started_at_ms"));
-            return out.start(other(who, &id), if is_task { Cause::Continuation } else { Cause::Start });
+            return out.start(other(who, id), if is_task { Cause::Continuation } else { Cause::Start });
         }
         let told = |outcome| Some(Ending::new(outcome, Witness::Parent));
         let ending = match action {
             b"completed" => told(Status::Completed),
             b"interrupted" => told(Status::Stopped),
             // The state is the one from before it was closed.
-            b"close_agent" | b"close_end" => match states.get(&id).or(status) {
+            b"close_agent" | b"close_end" => match states.get(id).or(status) {
                 state if matches!(state.tag(), b"running" | b"pending_init") => told(Status::Stopped),
                 state => ending(state),
             },
             _ => None,
         };
-        end(who, &id, ending, out);
+        end(who, id, ending, out);
     }
 
     /// Ties a child to the call that started it.
@@ -80,11 +80,11 @@ impl Children {
             for key in [thread, path.or(thread)] {
                 self.index.insert(fingerprint(0, key.tag()), self.all.len() as u32);
             }
-            self.all.push(Child { id: id.clone().into(), follow_ups: 0, reports: 0 });
+            self.all.push(Child { id: id.into(), follow_ups: 0, reports: 0 });
         }
         let (path, call) = (path.str(), call.str());
-        let profile = Profile { parent: Some(who.agent), call: call.as_deref(), ..profile(path.as_deref()) };
-        out.emit(who.other(Actor::Global(&id)), Fact::Describe(profile));
+        let profile = Profile { parent: Some(who.agent), call, ..profile(path) };
+        out.emit(who.other(Actor::Global(id)), Fact::Describe(profile));
     }
 
     /// A v2 message from another agent: a task, a remark or a child's answer.
@@ -94,7 +94,7 @@ impl Children {
         let (head, body) = whole.split_once("Payload:\n").unwrap_or(("", &whole));
         let sealed = content.items().find_map(|part| readable(part.get("encrypted_content")));
         let text = if body.is_empty() { sealed } else { Some(Text::derived(body, content)) };
-        if let Some(text) = text.clone() {
+        if let Some(text) = text {
             let is_task = head.starts_with("Message Type: NEW_TASK");
             out.say(who, if is_task { EntryKind::Prompt } else { EntryKind::Notice }, text);
         }

@@ -84,20 +84,20 @@ impl Thread {
         let told = |key| meta.get(key).or(spawn.get(key));
         let parent = told("parent_thread_id").str().filter(|_| origin.is_some());
         let session = match &parent {
-            None => Some(id.clone()),
+            None => Some(id),
             Some(parent) => {
                 let top = meta.get("session_id").str().filter(|top| *top != id);
-                top.or_else(|| (spawn.get("depth").count() <= Some(1)).then(|| parent.clone()))
+                top.or_else(|| (spawn.get("depth").count() <= Some(1)).then_some(*parent))
             }
         };
-        let who = identify(&id, session.as_deref());
+        let who = identify(id, session);
         let path = told("agent_path").str();
         if parent.is_some() {
             let profile = Profile {
                 agent_type: told("agent_role").or(origin.get("other")).or(origin).str(),
-                parent: parent.as_deref().map(|parent| identify(parent, session.as_deref()).agent),
+                parent: parent.map(|parent| identify(parent, session).agent),
                 role: (!spawn.is_some() && !origin.is("review")).then_some(Role::Internal),
-                ..children::profile(path.as_deref())
+                ..children::profile(path)
             };
             out.emit(who, Fact::Describe(profile));
         } else {
@@ -182,7 +182,7 @@ impl Work {
                 let (error, answer) = (event.get("error"), event.get("last_agent_message"));
                 let failed = error.is_some() || (self.has_error && !answer.is_some());
                 let error = Text::given(error.get("message").or(error));
-                if let Some(text) = error.clone().filter(|_| !self.has_error) {
+                if let Some(text) = error.filter(|_| !self.has_error) {
                     out.say(who, EntryKind::Error, text);
                 }
                 let ending = Ending::new(if failed { Status::Failed } else { Status::Completed }, Witness::Itself);

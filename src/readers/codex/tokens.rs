@@ -42,7 +42,7 @@ impl Tokens {
         let counts = payload.get("usage");
         if counts.is_object() {
             (self.recorded, self.turn_has_records) = (identity(counts), true);
-            let model = payload.get("model").str().or(self.model.as_deref().map(Into::into));
+            let model = payload.get("model").str().or(self.model.as_deref());
             out.emit(who, Fact::Usage(Usage { id: payload.get("response_id").str(), model, ..usage(counts) }));
         }
     }
@@ -57,8 +57,8 @@ impl Tokens {
         let total = identity(info.get("total_token_usage").or(counts));
         let is_repeat = std::mem::replace(&mut self.total, total) == total;
         if !(is_repeat || self.only_inherited || self.turn_has_records || identity(counts) == self.recorded) {
-            let (id, model) = (format!("{thread}:{total}"), self.model.as_deref().map(Into::into));
-            out.emit(who, Fact::Usage(Usage { id: Some(id.into()), model, ..usage(counts) }));
+            let (id, model) = (format!("{thread}:{total}"), self.model.as_deref());
+            out.emit(who, Fact::Usage(Usage { id: Some(&id), model, ..usage(counts) }));
         }
     }
 }

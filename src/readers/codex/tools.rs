@@ -50,7 +50,7 @@ impl Calls {
         }
         // The service's own tools have no name: a `web_search_call` is a call of `web_search`.
         let kind = item.get("type").str().unwrap_or_default();
-        let name = name.str().unwrap_or(kind.strip_suffix("_call").unwrap_or_default().into());
+        let name = name.str().unwrap_or(kind.strip_suffix("_call").unwrap_or_default());
         item.get("arguments").or(item.get("input")).or(item.get("action")).embedded(|input| {
             let spawn = (flags == SPAWN).then(|| Spawn {
                 name: input.get("task_name").str(),
@@ -59,10 +59,7 @@ impl Calls {
                 background: true,
             });
             let input = Text::arguments(input);
-            out.emit(
-                who,
-                Fact::ToolStart(ToolStart { id: id.clone(), name: name.clone(), input, spawn, implied: false }),
-            );
+            out.emit(who, Fact::ToolStart(ToolStart { id, name, input, spawn, implied: false }));
         });
         if !call.is_some() {
             let status = if item.get("status").is("failed") { ToolStatus::Error } else { ToolStatus::Ok };

@@ -9,7 +9,6 @@ use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Reason, Status, ToolStatus};
-use std::borrow::Cow;
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<OpenClaw>::default()
@@ -50,7 +49,7 @@ impl Reader for OpenClaw {
             let parts = [run, stream, event.get("seq"), event.get("ts")];
             out.header.record_id = Some(parts.iter().fold(0, |seed, part| fingerprint(seed, part.raw())));
         }
-        self.event(&run_id, event, out);
+        self.event(run_id, event, out);
         true
     }
 }
@@ -75,7 +74,7 @@ impl OpenClaw {
             self.mark_spawned(key);
         }
         let who = key.as_deref().map_or(Who::global(run_id), |key| self.identify(key));
-        let requester = requester.as_deref().map(|key| self.identify(key));
+        let requester = requester.map(|key| self.identify(key));
         let run = self.runs.get(run_id);
         if who.agent != Actor::Main {
             if std::mem::replace(&mut run.keyless, key.is_none()) && key.is_some() {
@@ -114,10 +113,10 @@ impl OpenClaw {
     }
 
     /// Some model providers number their calls afresh in each run. An id that another run has used gets a prefix.
-    fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<Cow<'a, str>> {
+    fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<&'a str> {
         let (id, run) = (data.get("toolCallId").str()?, fingerprint(0, run_id) as u32);
-        let is_first = *self.callers.or_insert(fingerprint(0, &*id), run) == run;
-        Some(if is_first { id } else { [run_id, "/", &id].concat().into() })
+        let is_first = *self.callers.or_insert(fingerprint(0, id), run) == run;
+        Some(if is_first { id } else { data.keep([run_id, "/", id].concat()) })
     }
 
     fn tool_result(&mut self, who: Who, run_id: &str, data: Value, out: &mut Out) {
@@ -129,7 +128,7 @@ impl OpenClaw {
                 failed |= matches!(receipt.get("status").tag(), b"forbidden" | b"error");
                 let Some(key) = receipt.get("childSessionKey").str() else { return };
                 if receipt.get("status").is("accepted") {
-                    self.accept(who, &key, id.as_deref(), receipt.get("runId"), out);
+                    self.accept(who, key, id, receipt.get("runId"), out);
                 }
             });
         }
@@ -143,18 +142,18 @@ impl OpenClaw {
         describe(Who::global(key), Some(requester), Profile { call, ..Profile::default() }, out);
         if let Some(run_id) = run_id.str() {
             // Its events may have come, or may yet come through another source, without the key.
-            out.emit(Who::global(key), Fact::SameAs(&run_id));
-            self.runs.get(&run_id).key = Some(key.into());
+            out.emit(Who::global(key), Fact::SameAs(run_id));
+            self.runs.get(run_id).key = Some(key.into());
         }
     }
 
     fn session_changed(&mut self, change: Value, out: &mut Out) -> bool {
         let Some(key) = change.get("sessionKey").str() else { return false };
-        let (who, parent) = (self.identify(&key), change.get("parentSessionKey").or(change.get("spawnedBy")).str());
+        let (who, parent) = (self.identify(key), change.get("parentSessionKey").or(change.get("spawnedBy")).str());
         if change.get("reason").is("create") && who.agent != Actor::Main {
             out.header.when = change.get("ts").time().into();
             let profile = Profile { name: change.get("label").str(), ..Profile::default() };
-            describe(who, parent.as_deref().map(|key| self.identify(key)), profile, out);
+            describe(who, parent.map(|key| self.identify(key)), profile, out);
         }
         true
     }
@@ -213,13 +212,13 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
         }
         return out.emit(who, Fact::Wait { reason: Reason::Yielded, tool: None });
     }
-    if let Some(error) = error.clone() {
+    if let Some(error) = error {
         out.say(who, EntryKind::Error, error);
     }
     out.emit(who, Fact::End(Ending { result, error, ..ending }));
 }
 
-fn tool_start<'a>(id: Option<Cow<'a, str>>, data: Value<'a>) -> Fact<'a> {
+fn tool_start<'a>(id: Option<&'a str>, data: Value<'a>) -> Fact<'a> {
     let (name, args) = (data.get("name"), data.get("args"));
     let spawn = name.is("sessions_spawn").then(|| Spawn {
         name: args.get("label").str(),

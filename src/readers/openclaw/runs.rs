@@ -99,7 +99,7 @@ impl Reply {
             }
             self.text = text.into();
         } else if let Some(delta) = data.get("delta").str() {
-            self.text.push_str(&delta);
+            self.text.push_str(delta);
         }
         (self.latest, self.record_id) = (place, out.header.record_id);
     }
@@ -112,7 +112,7 @@ impl Reply {
         let text = Text::derived(std::mem::take(&mut self.text), event.missing());
         let current = (out.header.when, out.header.record_id);
         (out.header.when, out.header.record_id) = (When::from(self.latest.0), self.record_id);
-        out.say(who, EntryKind::Text, text.clone());
+        out.say(who, EntryKind::Text, text);
         (out.header.when, out.header.record_id) = current;
         Some(text)
     }

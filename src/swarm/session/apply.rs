@@ -42,7 +42,7 @@ impl Sign {
 impl Session {
     /// Says whether the event was news.
     pub fn apply(&mut self, agent: usize, fact: Fact, evidence: &Evidence, cx: &mut Context) -> bool {
-        let (origin, stamp) = (&evidence.origin, evidence.origin.stamp);
+        let (origin, stamp) = (evidence.origin, evidence.origin.stamp);
         let proves_agent = match fact {
             Fact::End(_) | Fact::Describe(Profile { with_end: true, .. }) => agent == MAIN,
             Fact::Workflow(_) => false,
@@ -182,23 +182,21 @@ impl Session {
     }
 
     fn tool_start(&mut self, agent: usize, start: ToolStart, evidence: &Evidence, cx: &mut Context) -> Told {
-        let key = start
-            .id
-            .as_ref()
-            .map_or_else(|| fingerprint(evidence.identity(), &*start.name), |id| fingerprint(0, &**id));
+        let key =
+            start.id.as_ref().map_or_else(|| fingerprint(evidence.identity(), start.name), |id| fingerprint(0, id));
         if start.id.is_none() {
-            self.adopt_unnamed_result(agent, key, &start.name, evidence.origin.stamp);
+            self.adopt_unnamed_result(agent, key, start.name, evidence.origin.stamp);
         }
         if let Some(spawn) = &start.spawn {
             self.add_spawn(key, spawn);
         }
         let entry = stored(mix(key, 0), EntryKind::ToolCall, &start.input, evidence);
-        let (id, name) = (start.id.as_deref(), Some(&*start.name));
+        let (id, name) = (start.id, Some(start.name));
         self.report(agent, Report { key, id, name, status: ToolStatus::Running, implied: start.implied, entry }, cx)
     }
 
     fn tool_end(&mut self, agent: usize, end: ToolEnd, evidence: &Evidence, cx: &mut Context) -> Told {
-        let (id, name) = (end.id.as_deref(), end.name.as_deref());
+        let (id, name) = (end.id, end.name);
         let key = match id {
             Some(id) => fingerprint(0, id),
             None if !self.is_new(mix(evidence.identity(), 1)) => return (false, None),
@@ -224,11 +222,11 @@ impl Session {
     }
 
     fn usage(&mut self, agent: usize, usage: &Usage, evidence: &Evidence, cx: &mut Context) -> bool {
-        let key = usage.id.as_ref().map_or_else(|| evidence.identity(), |id| fingerprint(0, &**id));
+        let key = usage.id.as_ref().map_or_else(|| evidence.identity(), |id| fingerprint(0, id));
         let reply = Reply {
             time: evidence.origin.stamp.time,
             agent: agent as u32,
-            model: usage.model.as_deref().filter(|model| model.len() <= 200).map(|model| cx.prices.model(model)),
+            model: usage.model.filter(|model| model.len() <= 200).map(|model| cx.prices.model(model)),
             counts: [usage.input, usage.output, usage.cache_read, usage.cache_write, usage.cache_write_1h],
             exact: usage.exact,
             channel: evidence.origin.channel as u8,
@@ -250,7 +248,7 @@ impl Session {
             let ending = Ending { reason: Reason::Rejected, ..Ending::new(Status::Failed, Witness::Runtime) };
             self.add_end(agent, ending.saying(Some(message)), evidence, cx);
         }
-        self.touch(agent, Sign::Mention, &evidence.origin, evidence.heard, true);
+        self.touch(agent, Sign::Mention, evidence.origin, evidence.heard, true);
         true
     }
 }

@@ -41,7 +41,7 @@ impl Session {
     }
 
     pub(super) fn add_end(&mut self, agent: usize, ending: Ending, evidence: &Evidence, cx: &mut Context) -> bool {
-        let (origin, stamp) = (&evidence.origin, evidence.origin.stamp);
+        let (origin, stamp) = (evidence.origin, evidence.origin.stamp);
         let is_guess = ending.witness == Witness::Guess;
         let is_outdated = |known: &Mark| known.origin.stamp.is_after(stamp);
         if (is_guess && self.agents[agent].spans.maybe_last.as_ref().is_some_and(is_outdated))
@@ -114,7 +114,7 @@ impl Session {
         let recent = || spans.marks.iter().rev().take(RECENT_MARKS).chain(&spans.maybe_last);
         let mut clip = text.take(limit);
         let is_earlier_part = |mark: &&Mark| {
-            let (own, other) = (&evidence.origin, &mark.origin);
+            let (own, other) = (evidence.origin, &mark.origin);
             mark.end().is_some_and(|end| reply != 0 && end.reply == reply)
                 && other.channel == own.channel
                 && !other.stamp.is_after(own.stamp)

@@ -49,8 +49,7 @@ pub(super) struct Links {
 impl Session {
     pub(super) fn add_spawn(&mut self, key: u64, spawn: &Spawn) {
         if !self.links.spawn_index.has(key) {
-            let short =
-                |text: &Option<std::borrow::Cow<str>>| text.as_deref().map(|text| Clip::preview_of(text.trim()).text);
+            let short = |text: &Option<&str>| text.as_deref().map(|text| Clip::preview_of(text.trim()).text);
             let (name, agent_type, task) =
                 (short(&spawn.name), short(&spawn.agent_type), spawn.task.as_ref().map(Task::of));
             self.keep_spawn(SpawnCall { key, name, agent_type, task, background: spawn.background });
@@ -253,7 +252,7 @@ impl Session {
             self.agents[parent].named_by.push(agent);
         }
         if self.bring_about(parent, evidence.origin.stamp.live, now) {
-            self.touch(parent, Sign::Mention, &evidence.origin, evidence.heard, true);
+            self.touch(parent, Sign::Mention, evidence.origin, evidence.heard, true);
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) use rows::SOLO_PREFIX;
 pub(super) use segments::ItemLimits;
 
 use super::context::{SessionKey, Subject};
+use super::memory::Account;
 use super::stamp::{Extent, Stamp};
 use super::tally::Tally;
 use crate::hash::{Table, fingerprint};
@@ -202,6 +203,10 @@ impl Session {
         if agent == MAIN {
             self.stir_workflows();
         }
+    }
+
+    pub fn charge(&mut self, account: &mut Account) {
+        account.change(std::mem::replace(&mut self.charged, self.bytes), self.bytes);
     }
 
     /// Gives back the spare room of its lists, unless they have grown too little since the last time to pay for it.

@@ -7,7 +7,6 @@ use crate::hash::fingerprint;
 use crate::scan::Clip;
 use crate::swarm::evidence::Origin;
 use crate::view::Millis;
-use std::borrow::Cow;
 
 /// A value, with the standing of the source that told it: its channel, then its time.
 #[derive(Clone)]
@@ -113,10 +112,10 @@ impl Described {
     /// Says whether anything was news.
     pub fn learn(&mut self, profile: &Profile, origin: &Origin) -> bool {
         let (late, early) = (latest(origin), earliest(origin));
-        let mut news = self.name.offer_text(profile.name.as_deref(), late)
-            | self.agent_type.offer_text(profile.agent_type.as_deref(), late)
-            | self.model.offer_text(profile.model.as_deref(), late)
-            | self.phase.offer_text(profile.phase.as_deref(), late)
+        let mut news = self.name.offer_text(profile.name, late)
+            | self.agent_type.offer_text(profile.agent_type, late)
+            | self.model.offer_text(profile.model, late)
+            | self.phase.offer_text(profile.phase, late)
             | self.call.offer(profile.call.map(Into::into), early);
         if let Some(task) = profile.task.as_ref().filter(|_| self.task.would_take(early)) {
             news |= self.task.offer(Some(Task::of(task)), early);
@@ -160,10 +159,10 @@ impl Described {
 
 impl Session {
     pub(super) fn learn_info(&mut self, info: &SessionInfo, origin: &Origin) -> bool {
-        let news = self.title.offer_text(info.title.as_deref(), latest(origin))
-            | self.permission_mode.offer_text(info.permission_mode.as_deref(), latest(origin));
+        let news = self.title.offer_text(info.title, latest(origin))
+            | self.permission_mode.offer_text(info.permission_mode, latest(origin));
         let cwd = info.cwd.as_ref().filter(|_| self.cwd.would_take(earliest(origin)));
-        let news = self.cwd.offer(cwd.map(Cow::to_string), earliest(origin)) | news;
+        let news = self.cwd.offer(cwd.map(|&cwd| cwd.to_owned()), earliest(origin)) | news;
         if news {
             self.stir_agent(MAIN);
         }

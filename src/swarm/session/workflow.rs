@@ -200,8 +200,8 @@ impl Session {
     pub(super) fn learn_workflow(&mut self, info: &WorkflowInfo, evidence: &Evidence, cx: &Context) -> bool {
         let known = self.workflows.len();
         let Some(index) = self.workflow(info.id) else { return false };
-        let (origin, stamp, state) = (&evidence.origin, evidence.origin.stamp, &mut self.workflows[index]);
-        let mut news = (index >= known) | state.name.offer_text(info.name.as_deref(), latest(origin));
+        let (origin, stamp, state) = (evidence.origin, evidence.origin.stamp, &mut self.workflows[index]);
+        let mut news = (index >= known) | state.name.offer_text(info.name, latest(origin));
         let relaunched = info.call.is_some() && stamp.keep_latest(&mut state.launched);
         news |= state.call.offer(info.call.map(Into::into), earliest(origin));
         for (place, name) in info.phases.iter().enumerate() {
