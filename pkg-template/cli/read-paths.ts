@@ -16,7 +16,7 @@ const MOST_DIAGNOSTICS = 20;
 interface Input {
   source: string;
   optional: boolean;
-  open: () => AsyncIterable<Uint8Array>;
+  open: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
 /** RFC 3339, which is UTC without a zone, or epoch seconds or milliseconds. */
@@ -33,10 +33,18 @@ function parseNow(text: string): number {
 /** Gives how many bytes it read. A source that fails is reported, and the others go on. */
 async function sendSource({ source, optional, open }: Input, send: (chunk: Chunk) => boolean): Promise<number> {
   let offset = 0;
+  const take = (bytes: Uint8Array): boolean => {
+    const goesOn = send({ kind: "data", source, offset, live: false, optional, bytes, ...TAG });
+    offset += bytes.length;
+    return goesOn;
+  };
   try {
-    for await (const bytes of open()) {
-      if (!send({ ...TAG, kind: "data", source, offset, live: false, optional, bytes })) break;
-      offset += bytes.length;
+    const blocks = open();
+    // The model is brought up to date at each `await`, which is wasted within a file.
+    if (Symbol.iterator in blocks) {
+      for (const bytes of blocks) if (!take(bytes)) break;
+    } else {
+      for await (const bytes of blocks) if (!take(bytes)) break;
     }
   } catch (error) {
     send({ ...TAG, kind: "unreadable", source, message: `Cannot read it: ${reasonOf(error)}` });

@@ -56,7 +56,6 @@ const TEXT_PREFIX = '{"swarmlensChunk":';
 const MAGIC = 0x00535743;
 /** The magic, then the length of the header. */
 const PREAMBLE_BYTES = 8;
-/** Keeps the arguments of `String.fromCharCode` within every engine's limit. */
 
 /** Turns a chunk into one socket message that `connect` reads. Text is a single line, so it suits server-sent events. */
 export function encodeChunk(chunk: Chunk, form?: "binary"): Uint8Array<ArrayBuffer>;
@@ -119,5 +118,5 @@ export function decodeChunk(message: unknown): Chunk | "unknown" | null {
   need(Number.isSafeInteger(offset) && (offset as number) >= 0, "an offset");
   need(typeof fields.live === "boolean", "to say whether it is live");
   need(at === undefined || Number.isFinite(at), "`at` to be a time");
-  return { ...fields, bytes } as unknown as DataChunk;
+  return (fields.bytes instanceof Uint8Array ? fields : { ...fields, bytes }) as unknown as DataChunk;
 }

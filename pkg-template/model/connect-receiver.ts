@@ -57,7 +57,8 @@ export class Receiver {
       case "data": {
         const { bytes, source, offset, live, at, optional } = chunk;
         const replay = live ? undefined : [...this.#replays.values()].at(-1);
-        return this.#intake.ingest(bytes, { ...this.#options, source, offset, live, at, optional, replay });
+        const { format, owner } = this.#options;
+        return this.#intake.ingest(bytes, { format, owner, source, offset, live, at, optional, replay });
       }
       case "end":
         return this.#intake.end(chunk.source);

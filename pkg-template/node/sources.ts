@@ -117,6 +117,6 @@ function* blocksOf(file: string): Generator<Uint8Array> {
 }
 
 /** A file's bytes, decompressed if need be. It blocks while it reads, and each block is overwritten by the next. */
-export async function* readBytes(file: string): AsyncGenerator<Uint8Array> {
-  yield* isCompressed(file) ? decompress(blocksOf(file)) : blocksOf(file);
+export function readBytes(file: string): Iterable<Uint8Array> | AsyncIterable<Uint8Array> {
+  return isCompressed(file) ? decompress(blocksOf(file)) : blocksOf(file);
 }

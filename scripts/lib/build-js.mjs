@@ -36,6 +36,24 @@ async function bundleClassicScript() {
   fs.rmSync(path.join(PKG, "ui", "classic.d.ts"));
 }
 
+/** `report` is a short process, and loading its many modules one by one would be a good part of it. */
+async function bundleReport() {
+  const { build } = await import("esbuild");
+  const file = path.join(PKG, "cli", "report.js");
+  await build({
+    entryPoints: [file],
+    outfile: file,
+    allowOverwrite: true,
+    bundle: true,
+    packages: "external",
+    // The command tells its errors by their class.
+    external: ["./usage.js"],
+    format: "esm",
+    platform: "node",
+    logLevel: "warning",
+  });
+}
+
 function buildViewer() {
   runNode([path.join(ROOT, "www", "build.mjs")]);
   fs.cpSync(path.join(ROOT, "www", "dist"), path.join(PKG, "viewer"), { recursive: true });
@@ -45,6 +63,7 @@ async function compile() {
   fs.rmSync(PKG, { recursive: true, force: true });
   compileModules();
   await bundleClassicScript();
+  await bundleReport();
   buildViewer();
 }
 
