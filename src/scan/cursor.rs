@@ -1,8 +1,7 @@
 //! A cursor over an indexed record. Nothing is decoded until it is pulled, and keys may come in any order.
 
-use super::bytes::{block, plain_ascii, same, span};
+use super::bytes::{plain_ascii, same, span};
 use super::index::{Index, Node, ROOT};
-use super::keys::Keys;
 use super::number;
 use super::text::{Clip, Draft, Limit};
 use crate::view::Millis;
@@ -21,8 +20,8 @@ pub(crate) enum Flaw {
 }
 
 pub(super) struct Document<'a> {
-    bytes: &'a [u8],
-    nodes: &'a [Node],
+    pub(super) bytes: &'a [u8],
+    pub(super) nodes: &'a [Node],
     flaws: Cell<u8>,
     kept: FrozenVec<String>,
     /// For JSON inside a string, that string's part of the outer record.
@@ -53,31 +52,11 @@ fn with_document<T>(text: &[u8], outer_part: Option<u32>, read: impl FnOnce(Valu
         .then(|| read(Document { outer_part, ..Document::new(text, found.nodes) }.root()))
 }
 
-/// Binds each name to a member of an object, in one pass over it: `fields!(record, kind = "type", id = "id")`.
-macro_rules! fields {
-    ($object:expr, $($name:ident = $key:literal),+ $(,)?) => {
-        let object: $crate::scan::Value = $object;
-        let mut found = [$crate::scan::Found::NOTHING; [$($key),+].len() + 1];
-        object.pick(const { &$crate::scan::Keys::new(&[$($key),+]) }, &mut found);
-        let [_, $($name),+] = found;
-        $(let $name = object.beside($name);)+
-    };
-}
-pub(crate) use fields;
-
 /// A value in a record, or the absence of one: pulling from the wrong kind of value gives nothing, never an error.
 #[derive(Clone, Copy)]
 pub(crate) struct Value<'a> {
-    document: &'a Document<'a>,
-    node: &'a Node,
-}
-
-/// What `pick` found for one key.
-#[derive(Clone, Copy)]
-pub(crate) struct Found<'a>(&'a Node);
-
-impl Found<'_> {
-    pub const NOTHING: Self = Self(&Node::MISSING);
+    pub(super) document: &'a Document<'a>,
+    pub(super) node: &'a Node,
 }
 
 impl<'a> Value<'a> {
@@ -100,30 +79,6 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub fn raw_key(self) -> &'a [u8] {
         span(self.document.bytes, self.node.key_start, self.node.key_end)
-    }
-
-    /// Fills each of `found` but the first with the member that has the next key. The first takes the other members.
-    #[inline(never)]
-    pub fn pick(self, wanted: &Keys, found: &mut [Found<'a>]) {
-        let Document { bytes, nodes, .. } = *self.document;
-        let (mut next, end) =
-            (self.node.index as usize + 1, if self.is_object() { self.node.next as usize } else { 0 });
-        let nodes = if end <= nodes.len() { &nodes[..end] } else { &[] };
-        while next < nodes.len() {
-            let member = &nodes[next];
-            let Some(key) = block(bytes, member.key_start as usize) else { break };
-            found[wanted.place(key, (member.key_end - member.key_start) as usize)] = Found(member);
-            next = member.next as usize;
-        }
-        if next < nodes.len() {
-            Children { parent: self, next: next as u32 }.pick_at_the_end(wanted, found);
-        }
-    }
-
-    /// A value of the same record.
-    #[inline(always)]
-    pub fn beside(self, found: Found<'a>) -> Self {
-        Self { node: found.0, ..self }
     }
 
     #[inline(never)]
@@ -383,20 +338,8 @@ impl<'a> Value<'a> {
 
 /// The members of an object, or the items of an array.
 pub(crate) struct Children<'a> {
-    parent: Value<'a>,
-    next: u32,
-}
-
-impl<'a> Children<'a> {
-    /// Goes on with `pick` where too few bytes are left to read ahead.
-    #[inline(never)]
-    fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
-        for member in self {
-            let (key, mut padded) = (member.raw_key(), [b'"'; _]);
-            padded.iter_mut().zip(key).for_each(|(slot, byte)| *slot = *byte);
-            found[wanted.place(&padded, key.len())] = Found(member.node);
-        }
-    }
+    pub(super) parent: Value<'a>,
+    pub(super) next: u32,
 }
 
 impl<'a> Iterator for Children<'a> {

@@ -10,6 +10,7 @@ mod lanes;
 mod number;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod oracle;
+mod pick;
 mod probe;
 #[cfg(test)]
 mod tests;
@@ -19,8 +20,9 @@ mod tokens;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use bytes::is_ascii;
 pub(crate) use bytes::is_same;
-pub(crate) use cursor::{Flaw, Found, Value, fields, with_json};
+pub(crate) use cursor::{Flaw, Value, with_json};
 pub(crate) use encoding::Decoder;
 pub(crate) use framer::{Framer, Loss, Position, Records};
 pub(crate) use keys::Keys;
+pub(crate) use pick::{Found, fields};
 pub(crate) use text::{Clip, Limit, lower_case};

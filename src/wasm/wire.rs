@@ -59,6 +59,7 @@ impl serde_json::ser::Formatter for Wire {
         if first { Ok(()) } else { writer.write_all(b",") }
     }
 
+    #[inline(always)]
     fn begin_object_value<W: ?Sized + Write>(&mut self, writer: &mut W) -> Result<()> {
         if std::mem::take(&mut self.muted) { Ok(()) } else { writer.write_all(b":") }
     }

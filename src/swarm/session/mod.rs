@@ -236,7 +236,7 @@ impl Session {
 /// Pushes onto one of the lists that hold most of a model, which grow by a quarter rather than doubling.
 fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 4 + 1);
+        list.reserve_exact(list.len() / 4 + (64 / size_of::<T>()).max(1));
     }
     list.push(item);
 }
