@@ -1,9 +1,10 @@
 // OpenTelemetry traces by the GenAI conventions: one trace for each session.
 import type { Agent, Dispatch, LaneCall, Session } from "../model/rows.js";
+import { isActive } from "../model/status.js";
 import { inertJson } from "../text/inert.js";
 import { isNamedAfterTask, resultTextOf, toolResultsOf, type ExportContext } from "./content.js";
 import { encodeAttributes, encodeSpan, spanIdOf, traceIdOf, type Attributes, type SpanFacts } from "./otlp-json.js";
-import { isAtWork, openEndOf, type Outline, type OutlineRow } from "./outline.js";
+import { openEndOf, type Outline, type OutlineRow } from "./outline.js";
 
 const SCHEMA_URL = "https://opentelemetry.io/schemas/1.41.0";
 
@@ -125,7 +126,7 @@ function spansOf({ session, rows }: Outline, context: ExportContext): SpanFacts[
       },
       {
         "swarmlens.status": status,
-        "swarmlens.open": (endedAt === null && (isAtWork(status) || status === "idle" || status === "unknown")) || null,
+        "swarmlens.open": (endedAt === null && (isActive(status) || status === "idle" || status === "unknown")) || null,
         "swarmlens.undated": startedAt === null || null,
       },
     );

@@ -1,5 +1,6 @@
 // A snapshot in reading order: what the report and every export walk.
-import type { Agent, Dispatch, Session, Snapshot, Status } from "../model/rows.js";
+import type { Agent, Dispatch, Session, Snapshot } from "../model/rows.js";
+import { isActive } from "../model/status.js";
 import { buildTree, type TreeNode } from "../model/tree.js";
 
 interface Place {
@@ -39,9 +40,6 @@ export function outlinesOf(snapshot: Snapshot): Outline[] {
   return [...outlines.values()];
 }
 
-export const isAtWork = (status: Status): boolean =>
-  status === "running" || status === "waiting" || status === "stalled";
-
 /** From its start to its end, or to the last that was heard of it. */
 export function durationOf({ startedAt, endedAt, lastEventAt }: Agent | Dispatch): number | null {
   const end = endedAt ?? lastEventAt;
@@ -50,5 +48,5 @@ export function durationOf({ startedAt, endedAt, lastEventAt }: Agent | Dispatch
 
 /** Where to draw the end of something of this row's that is still open. Never the clock, so exports repeat. */
 export function openEndOf({ of }: OutlineRow, session: Session, start: number): number {
-  return Math.max(start, (isAtWork(of.status) ? session.lastEventAt : of.lastEventAt) ?? start);
+  return Math.max(start, (isActive(of.status) ? session.lastEventAt : of.lastEventAt) ?? start);
 }

@@ -1,5 +1,5 @@
-//! Small operations on bytes that run for every key and id. The crate is compiled for size, which would leave the
-//! standard library's versions as calls, so these are written out.
+//! Small operations on bytes that run for every key and id. The size budget limits inlining, which would leave
+//! the standard library's versions as calls, so these are written out.
 
 use super::lanes::Lanes;
 

@@ -1,13 +1,13 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { classMap } from "lit/directives/class-map.js";
 import type { Segment, Session } from "../../model/rows.js";
+import { isActive } from "../../model/status.js";
 import { callLineStyles } from "../shared/call-line.js";
 import { SwarmElement } from "../shared/element.js";
 import { forestOf } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, isNarrowing } from "../shared/outline.js";
-import { isActive } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { Texts } from "../shared/texts.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";

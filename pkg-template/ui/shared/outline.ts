@@ -1,11 +1,11 @@
 // The rows that a filter leaves of the forest.
+import { isEnded } from "../../model/status.js";
 import type { SwarmFilter } from "../api.js";
 import type { SwarmElement } from "./element.js";
 import { type Forest, type ForestNode, forestOf, isSelectable } from "./forest.js";
 import { Memo, memoFor } from "./memo.js";
 import type { Roster } from "./roster.js";
 import { searchFor } from "./search.js";
-import { isEnded } from "./status.js";
 
 export interface OutlineRow {
   readonly key: string;

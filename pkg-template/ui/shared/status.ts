@@ -30,13 +30,6 @@ export const STATUSES = Object.keys(LOOKS) as Status[];
 /** A newer model may have statuses that these elements do not know. */
 export const lookOf = (status: Status): Look => LOOKS[status] ?? LOOKS.unknown;
 
-/** Whether its clock is still running. */
-export const isActive = (status: Status): boolean =>
-  status === "running" || status === "waiting" || status === "stalled";
-
-export const isEnded = (status: Status): boolean =>
-  status === "completed" || status === "failed" || status === "stopped" || status === "abandoned";
-
 /** Decoration: put the label beside it. */
 export const statusIcon = (status: Status): TemplateResult =>
   icon(lookOf(status).path, `${lookOf(status).tone} ${status === "running" ? "spin" : ""}`);

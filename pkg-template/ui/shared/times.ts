@@ -1,7 +1,7 @@
 // Times as short text, in the local zone.
 import type { Status } from "../../model/rows.js";
+import { isActive } from "../../model/status.js";
 import { UNKNOWN, formatDuration } from "../../text/figures.js";
-import { isActive } from "./status.js";
 
 const pad = (value: number, digits = 2): string => String(value).padStart(digits, "0");
 

@@ -1,12 +1,13 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Period, Session } from "../../model/rows.js";
+import { isActive } from "../../model/status.js";
 import { SwarmElement } from "../shared/element.js";
 import { ancestorsOf, isSelectable } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, type OutlineRow } from "../shared/outline.js";
 import { displayName } from "../shared/roster.js";
-import { isActive, lookOf } from "../shared/status.js";
+import { lookOf } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { formatClock, formatElapsed } from "../shared/times.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";

@@ -1,8 +1,8 @@
 // The spans and calls of the lanes on screen, read at the detail that the zoom can show.
 import type { Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Lane } from "../../model/rows.js";
+import { isEnded } from "../../model/status.js";
 import { isAgent } from "../shared/roster.js";
-import { isEnded } from "../shared/status.js";
 import type { Projection } from "./scale.js";
 
 /** Calls that start closer together than this are drawn as one. */

@@ -1,6 +1,6 @@
 // Where a lane's bars lie, in CSS pixels from the left of the plot, and what is under the pointer.
 import type { Lane, LaneCall, LaneSpan } from "../../model/rows.js";
-import { isActive } from "../shared/status.js";
+import { isActive } from "../../model/status.js";
 import type { Projection } from "./scale.js";
 
 const MIN_SPAN_PX = 3;

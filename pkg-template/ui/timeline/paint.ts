@@ -1,7 +1,8 @@
 // Draws the axis and the lanes. All coordinates are CSS pixels.
 import type { LaneCall } from "../../model/rows.js";
+import { isActive } from "../../model/status.js";
 import { formatDuration } from "../../text/figures.js";
-import { isActive, lookOf } from "../shared/status.js";
+import { lookOf } from "../shared/status.js";
 import type { Bar, LaneLayout, SpanBar } from "./layout.js";
 import type { Palette } from "./palette.js";
 import type { Projection } from "./scale.js";

@@ -1,10 +1,10 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
+import { isEnded } from "../../model/status.js";
 import { SwarmElement } from "../shared/element.js";
 import { type ForestNode, ancestorsOf, forestOf, isSelectable, subjectOf } from "../shared/forest.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, type OutlineRow, isNarrowing } from "../shared/outline.js";
-import { isEnded } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { Folds } from "./folds.js";

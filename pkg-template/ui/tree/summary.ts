@@ -1,9 +1,9 @@
 // What a row of the tree says about its agent, workflow, phase or session.
 import type { Cost, Status, Tokens } from "../../model/rows.js";
+import { isActive, isEnded } from "../../model/status.js";
 import { formatExact } from "../../text/figures.js";
 import { type ForestNode, subjectOf } from "../shared/forest.js";
 import { type Roster, isAgent } from "../shared/roster.js";
-import { isActive, isEnded } from "../shared/status.js";
 import { formatElapsed } from "../shared/times.js";
 
 export const FLAGGED = ["waiting", "stalled", "failed"] as const;
