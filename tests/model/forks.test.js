@@ -197,14 +197,20 @@ test("a file that is read again under another name adds nothing", async (t) => {
   assertHas(model.swarm.getSnapshot(), { agents, dispatches });
 });
 
-test("calls that a subagent's file copies from the main agent stay the main agent's", async (t) => {
-  const model = await openModel(t);
+test("what a subagent's file copies from the main agent stays the main agent's, whichever is read first", async (t) => {
   const { main } = new SessionFiles("s");
   main
     .prompt(0, "Go")
     .reply(1000, [toolUse("t", "Read", {})])
     .result(2000, "t", "Text");
   const lines = main.lines.map((line) => JSON.stringify({ ...JSON.parse(line), isSidechain: true, agentId: "a" }));
-  model.files([fileOf("s/subagents/agent-a.jsonl", { lines }), fileOf("s.jsonl", main)]);
-  assert.deepEqual([model.agent("s").toolCount, model.agent("a").toolCount], [1, 0]);
+  for (const files of orders([fileOf("s/subagents/agent-a.jsonl", { lines }), fileOf("s.jsonl", main)])) {
+    const model = await openModel(t);
+    for (const file of files) {
+      model.files([file]);
+      model.swarm.getSnapshot();
+    }
+    assertHas(model.agent("s"), { name: "Go", startedAt: T0, toolCount: 1, eventCount: 3 });
+    assertHas(model.agent("a"), { toolCount: 0, eventCount: 0 });
+  }
 });

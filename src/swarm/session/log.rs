@@ -21,7 +21,7 @@ pub(super) struct Stored {
     pub preview: Box<str>,
     pub truncated: bool,
     pub part: u32,
-    /// Its tool call.
+    /// Its tool call. An entry that has none counts down from `NONE` by its agent instead.
     pub call: u32,
     /// The calls before it in its agent's log.
     pub calls_before: u32,
@@ -97,18 +97,28 @@ impl Session {
                 self.withdraw_echoes(agent, slot);
             }
         }
-        self.agents[agent].described.task.offer(task, earliest(&note.origin));
-        let (key, echo) = (note.key, note.echo());
-        if let Some(known) = self.entries.notes.get(key) {
-            // The same record from a fuller source is a better one to read the whole text from.
-            if known != NONE && self.entry(known).origin.channel < note.origin.channel {
-                self.agents[agent]
-                    .log
-                    .unsettle(note.origin.stamp.time.min(self.entries.slab[known as usize].origin.stamp.time));
-                self.entries.slab[known as usize] = note;
+        if self.agents[agent].described.task.offer(task, earliest(&note.origin)) {
+            self.stir_agent(agent);
+        }
+        let (key, echo, note) = (note.key, note.echo(), Stored { call: NONE - agent as u32, ..note });
+        if let Some(index) = self.entries.notes.get(key) {
+            let Some(known) = self.entries.slab.get(index as usize) else { return false };
+            let holder = (NONE - known.call) as usize;
+            if holder == agent && known.origin.channel < note.origin.channel {
+                // The same record from a fuller source is a better one to read the whole text from.
+                self.agents[agent].log.unsettle(note.origin.stamp.time.min(known.origin.stamp.time));
+                let (before, withdrawn) = (known.preview.len(), known.withdrawn);
+                self.bytes = self.bytes + note.preview.len() - before;
+                self.entries.slab[index as usize] = Stored { withdrawn, ..note };
                 self.revision += 1;
+                return false;
             }
-            return false;
+            // A subagent's file can begin with a copy of the main agent's history.
+            if holder == MAIN || agent != MAIN || note.origin.channel != Channel::Record || known.withdrawn {
+                return false;
+            }
+            self.withdraw(holder, index);
+            self.stir_agent(holder);
         }
         if let Some(slot) = echo {
             self.agents[agent].log.echoes[slot].count += 1;
@@ -217,6 +227,7 @@ impl Session {
         self.entries.free.push(index);
         match self.calls.list.get_mut(entry.call as usize) {
             Some(call) => call.forget_entry(index),
+            None if self.entries.notes.get(entry.key) != Some(index) => {}
             None if remembered => drop(self.entries.notes.insert(entry.key, NONE)),
             None => drop(self.entries.notes.remove(entry.key)),
         }
