@@ -141,28 +141,38 @@ impl Swarm {
         if let Some(agent) = self.sessions[key].find(id) {
             return agent;
         }
-        let (agent, mut arrivals) = self.admit(key, id, global);
-        while let Some((id, global)) = arrivals.pop() {
-            if self.sessions[key].find(&id).is_none() {
-                arrivals.append(&mut self.admit(key, &id, global).1);
-            }
+        let mut arrivals = Vec::new();
+        let agent = self.admit(key, id, global, &mut arrivals);
+        while let Some((id, global, parent)) = arrivals.pop() {
+            let child = self.sessions[key].find(&id).unwrap_or_else(|| self.admit(key, &id, global, &mut arrivals));
+            self.sessions[key].agents[parent].named_by.push(child);
         }
         agent
     }
 
-    /// Also gives the children that it had while it was kept aside.
-    fn admit(&mut self, key: SessionKey, id: &str, global: bool) -> (usize, Vec<(String, bool)>) {
-        let agent = self.sessions[key].add_agent(id, global);
-        let aside =
-            self.directory.get(By::Key, id).filter(|&(session, _)| self.sessions[session].unplaced && session != key);
+    /// The children that it had while it was kept aside are added to `arrivals`, each with its new parent.
+    fn admit(&mut self, key: SessionKey, id: &str, global: bool, arrivals: &mut Vec<(String, bool, usize)>) -> usize {
+        let aside = self.directory.get(By::Key, id).filter(|&(session, agent)| {
+            let holder = &self.sessions[session];
+            holder.unplaced && session != key && !holder.agents[agent].moved_out
+        });
+        // An id that is meant to be unique can still turn up in two sessions.
+        let is_free = |wanted: &str| {
+            let holder = self.directory.get(By::Id, wanted).filter(|&holder| Some(holder) != aside);
+            holder.is_none_or(|(session, agent)| self.sessions[session].agents[agent].moved_out)
+        };
+        let model_id = self.sessions[key].id_for(id, global, &is_free);
+        let agent = self.sessions[key].add_agent(model_id, id, global);
         self.directory.set(By::Key, id, key, agent);
         self.directory.set(By::Id, &self.sessions[key].agents[agent].id, key, agent);
-        let Some((from, old)) = aside else { return (agent, Vec::new()) };
+        let Some((from, old)) = aside else { return agent };
         let agents = &self.sessions[from].agents;
-        let children =
-            agents[old].named_by.iter().map(|&child| (agents[child].key.clone(), agents[child].global)).collect();
+        for &child in agents[old].named_by.iter().filter(|&&child| !agents[child].moved_out) {
+            arrivals.push((agents[child].key.clone(), agents[child].global, agent));
+        }
         self.relocate((from, old), (key, agent), Millis::MAX);
-        (agent, children)
+        self.sessions[from].note_moved_out(old, &mut self.cx);
+        agent
     }
 
     /// Makes one agent of two. The earlier one keeps its id in the model if it is the only one that was shown.

@@ -75,3 +75,16 @@ describe("Ouroboros's events", () => {
     assert.deepEqual([model.subagents(), model.problems()], [[], ["missing-id"]]);
   });
 });
+
+test("a parent that two panes name before its session is known has one row", async (t) => {
+  const model = await openModel(t);
+  for (const [index, owner] of ["right", "left", "right"].entries()) {
+    const data = { parent_execution_id: "p", child_ac: "Dig", depth: 2 };
+    const event = { id: `e${index}`, type: "execution.subagent.started", aggregate_id: `c${index}`, data };
+    model.swarm.ingest(event, { source: owner, owner });
+    model.swarm.getSnapshot();
+  }
+  const { agents, sessions } = model.swarm.getSnapshot();
+  assert.deepEqual(agents.map(({ agentId }) => agentId).toSorted(), ["c0", "c1", "c2", "p"]);
+  assert.deepEqual([model.agent("p").rollup.descendants, sessions.map(({ subagentCount }) => subagentCount)], [3, [4]]);
+});

@@ -118,6 +118,8 @@ pub(in crate::swarm) struct AgentState {
     pub exists: bool,
     /// It goes by the id of the call that started it, for want of its own.
     pub stands_in: bool,
+    /// It went to another session, and this place stays empty.
+    pub moved_out: bool,
     /// Whether any of its evidence was live, and when the first arrived if that made it exist.
     pub live: bool,
     pub born_live: Option<Millis>,

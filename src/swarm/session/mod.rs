@@ -24,7 +24,7 @@ pub(super) use agent::{AgentState, Naming};
 pub(super) use rows::SOLO_PREFIX;
 pub(super) use segments::ItemLimits;
 
-use super::context::{SessionKey, Subject};
+use super::context::{Context, SessionKey, Subject};
 use super::memory::Account;
 use super::stamp::{Extent, Stamp};
 use super::tally::Tally;
@@ -131,15 +131,21 @@ impl Session {
         if latest != MAIN && is_same(&self.agents[latest].key, key) {
             return Some(latest);
         }
-        let agent = self.by_key.get(fingerprint(0, key))? as usize;
+        let agent =
+            self.by_key.get(fingerprint(0, key)).filter(|&agent| !self.agents[agent as usize].moved_out)? as usize;
         self.latest_found.set(if is_same(&self.agents[agent].key, key) { agent } else { MAIN });
         Some(agent)
     }
 
+    /// A subagent's id in the model. It is without the session's where that may yet change.
+    pub fn id_for(&self, key: &str, global: bool, is_free: &dyn Fn(&str) -> bool) -> String {
+        let id = ["/", &escape(key)].concat();
+        if (global || self.unplaced) && is_free(&id) { id } else { [&self.agents[MAIN].id[..], &id].concat() }
+    }
+
     /// Makes room for a subagent's evidence. It does not exist until some event proves that it does.
-    pub fn add_agent(&mut self, key: &str, global: bool) -> usize {
-        let scope = if global || self.unplaced { "" } else { &self.agents[MAIN].id };
-        let agent = AgentState::new(format!("{scope}/{}", escape(key)), key);
+    pub fn add_agent(&mut self, id: String, key: &str, global: bool) -> usize {
+        let agent = AgentState::new(id, key);
         self.bytes += 2 * size_of::<AgentState>() + 400 + 3 * key.len();
         push_sparingly(&mut self.agents, AgentState { global, ..agent });
         self.alias(key, self.agents.len() - 1);
@@ -149,6 +155,14 @@ impl Session {
     pub fn alias(&mut self, key: &str, agent: usize) {
         self.by_key.insert(fingerprint(0, key), agent as u32);
         self.latest_found.set(MAIN);
+    }
+
+    /// Gives up the place of a subagent that went to another session, where its id may live on.
+    pub fn note_moved_out(&mut self, agent: usize, cx: &mut Context) {
+        self.latest_found.set(MAIN);
+        self.agents[agent].moved_out = true;
+        self.agents[agent].remove_rows(cx);
+        self.agents[agent].sent = [None; 2];
     }
 
     /// Says whether this is the first time that `identity` is seen.

@@ -83,8 +83,9 @@ impl Session {
             self.links.claims.remove(key);
         }
         let state = &mut self.agents[agent];
-        let AgentState { sent, stale, unsent, global, .. } = *state;
-        let empty = AgentState { sent, stale, unsent, global, ..AgentState::new(state.id.clone(), &state.key) };
+        let AgentState { sent, stale, unsent, global, moved_out, .. } = *state;
+        let empty =
+            AgentState { sent, stale, unsent, global, moved_out, ..AgentState::new(state.id.clone(), &state.key) };
         Box::new(std::mem::replace(state, empty))
     }
 

@@ -1,7 +1,7 @@
 //! Builds a session's rows, and the patch of those that changed.
 
 use super::workflow::PhaseState;
-use super::{MAIN, Session};
+use super::{AgentState, MAIN, Session};
 use crate::hash::digest;
 use crate::swarm::context::{Context, Subject};
 use crate::swarm::spans::Conclusion;
@@ -317,12 +317,16 @@ impl Session {
     /// Notes that every row of this session goes.
     pub fn remove_rows(&self, cx: &mut Context) {
         cx.removed_sessions.extend(self.sent.map(|_| self.id.clone()));
-        for agent in &self.agents {
-            cx.removed_agents.extend(agent.sent[0].map(|_| agent.id.clone()));
-            cx.removed_dispatches.extend(agent.sent[1].map(|_| solo_id(&agent.id)));
-        }
+        self.agents.iter().for_each(|agent| agent.remove_rows(cx));
         cx.removed_dispatches
             .extend(self.workflows.iter().filter_map(|workflow| workflow.sent.map(|_| workflow.id.clone())));
+    }
+}
+
+impl AgentState {
+    pub(super) fn remove_rows(&self, cx: &mut Context) {
+        cx.removed_agents.extend(self.sent[0].map(|_| self.id.clone()));
+        cx.removed_dispatches.extend(self.sent[1].map(|_| solo_id(&self.id)));
     }
 }
 
