@@ -20,10 +20,12 @@ fn record(rng: &mut Rng, time: i64) -> (String, String) {
     let session = format!("s{}", rng.u8(..2));
     let [agent, other] = [(); 2].map(|()| format!("a{}", rng.u8(..6)));
     let (call, reply) = (format!("t{}", rng.u8(..12)), rng.u8(..40));
+    let tool = ["Agent", "Agent", "Read", "Workflow", "TaskStop"][rng.usize(..5)];
+    let response = json!({ "agentId": rng.bool().then_some(&other), "runId": "wf_1", "taskId": "w", "task_id": (["w", &other][rng.usize(..2)]) });
     let own = rng.bool().then_some(&agent);
     let hook = |name: &str| {
         let payload = json!({ "hook_event_name": name, "session_id": session, "agent_id": own, "tool_use_id": call,
-            "tool_name": "Agent", "tool_input": { "prompt": other }, "tool_response": { "agentId": other }, "prompt": "go" });
+            "tool_name": tool, "tool_input": { "prompt": other }, "tool_response": response, "prompt": "go" });
         ("hooks".to_owned(), json!({ "received_at": time, "payload": payload }))
     };
     let line = |kind: &str, message| {
@@ -33,8 +35,18 @@ fn record(rng: &mut Rng, time: i64) -> (String, String) {
     };
     let usage = json!({ "input_tokens": rng.u8(..), "output_tokens": rng.u8(..) });
     let journal = format!("{session}/subagents/workflows/wf_1/journal.jsonl");
-    let names = ["SubagentStart", "SubagentStop", "PreToolUse", "PostToolUse", "Stop", "StopFailure", "SessionEnd"];
-    let (source, record) = match rng.u8(..12) {
+    let names = [
+        "SubagentStart",
+        "SubagentStop",
+        "PreToolUse",
+        "PostToolUse",
+        "Stop",
+        "StopFailure",
+        "SessionEnd",
+        "PermissionRequest",
+        "PostToolUseFailure",
+    ];
+    let (source, record) = match rng.u8(..15) {
         0..6 => hook(names[rng.usize(..names.len())]),
         6 => line("user", json!({ "content": other })),
         7 => {
@@ -45,10 +57,25 @@ fn record(rng: &mut Rng, time: i64) -> (String, String) {
         }
         9 => line(
             "assistant",
-            json!({ "id": reply, "usage": usage, "content": [{ "type": "tool_use", "id": call, "name": "Read" }] }),
+            json!({ "id": reply, "usage": usage, "content": [{ "type": "tool_use", "id": call, "name": tool }] }),
         ),
         10 => (journal, json!({ "type": (["started", "result", "failed"][rng.usize(..3)]), "agentId": agent })),
-        _ => (format!("agent-{agent}.meta.json"), json!({ "agentType": "Plan", "parentAgentId": other })),
+        11 | 12 => {
+            let kind = ["started", "completed", "validated"][rng.usize(..3)];
+            let data = json!({ "parent_execution_id": other, "depth": rng.u8(1..4), "passed": rng.bool() });
+            let event = json!({ "type": format!("execution.subagent.{kind}"), "aggregate_id": agent, "data": data });
+            ("executions".to_owned(), event)
+        }
+        13 => {
+            let data = json!({ "phase": (["start", "end", "error"][rng.usize(..3)]) });
+            let key = own.map(|_| format!("agent:main:subagent:{other}"));
+            let event = json!({ "runId": agent, "stream": "lifecycle", "ts": time, "sessionKey": key, "data": data });
+            ("gateway".to_owned(), event)
+        }
+        _ => (
+            format!("agent-{agent}.meta.json"),
+            json!({ "agentType": "Plan", "parentAgentId": other, "finished": rng.bool() }),
+        ),
     };
     (source, format!("{record}\n"))
 }
@@ -56,7 +83,7 @@ fn record(rng: &mut Rng, time: i64) -> (String, String) {
 #[test]
 fn applied_patches_equal_a_fresh_snapshot_at_every_step() {
     let mut most_agents = 0;
-    for seed in 0..40 {
+    for seed in 0..200 {
         let (mut rng, mut now) = (Rng::with_seed(seed), START);
         let (mut swarm, mut mirror) = (Swarm::new(Options::default()), Mirror::default());
         for _ in 0..80 {

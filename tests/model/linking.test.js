@@ -190,3 +190,12 @@ test("warm-up and compaction helpers are internal, and are neither dispatched no
   assertHas(model.session(), { hasSubagents: false, subagentCount: 0 });
   assert.equal(model.session().tokens.output, 600);
 });
+
+test("two agents that name one call both follow it", async (t) => {
+  const model = await openModel(t);
+  for (const agent of ["a", "b"])
+    model.feed(0, { agentType: "Explore", toolUseId: "c" }, `s/subagents/agent-${agent}.meta.json`);
+  model.swarm.getSnapshot();
+  model.feed(10, spawn("c", {}, "p"));
+  assert.deepEqual([model.agent("a").parentId, model.agent("b").parentId], ["s/p", "s/p"]);
+});

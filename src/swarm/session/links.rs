@@ -35,6 +35,9 @@ pub(super) struct Links {
     pub claims: Table,
     guesses: Table,
     pub launches: Table,
+    /// Where several agents name one call: those that its claim has passed on from.
+    rivals: Vec<Vec<u32>>,
+    rival_index: Table,
     /// The spawning calls and the agents that may have no certain link.
     unclaimed: Vec<usize>,
     pub unlinked: Vec<usize>,
@@ -91,7 +94,14 @@ impl Session {
     pub(super) fn relinked(&mut self, agent: usize) {
         self.links.stale = true;
         if let Some(key) = self.agents[agent].described.call_key().filter(|_| self.agents[agent].exists) {
-            self.links.claims.insert(key, agent as u32);
+            let rival = self.links.claims.insert(key, agent as u32).filter(|&rival| rival != agent as u32);
+            if let Some(rival) = rival {
+                let list = *self.links.rival_index.or_insert(key, self.links.rivals.len() as u32) as usize;
+                self.links.rivals.resize_with(self.links.rivals.len().max(list + 1), Vec::new);
+                if !self.links.rivals[list].iter().rev().take(64).any(|&known| known == rival) {
+                    self.links.rivals[list].push(rival);
+                }
+            }
         }
         self.stir_agent(agent);
     }
@@ -102,6 +112,9 @@ impl Session {
             let clock = &mut self.agents[agent].clock;
             clock.end_heard = clock.end_heard.or(returned_live);
             self.stir_agent(agent);
+        }
+        if let Some(list) = self.links.rival_index.get(key) {
+            self.links.rivals[list as usize].clone().into_iter().for_each(|rival| self.stir_agent(rival as usize));
         }
         if let Some(workflow) = self.links.launches.get(key) {
             self.stir(Subject::Workflow(workflow as usize));

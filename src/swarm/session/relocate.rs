@@ -46,7 +46,10 @@ impl Session {
             let entry = self.entry(index).clone();
             let call = self.call_of(&entry).map(|call| (call.clone(), self.spawn(call.key).cloned()));
             match call {
-                Some(_) => drop(self.remove_half(entry.call as usize, entry.kind == EntryKind::ToolCall)),
+                Some((Call { key, .. }, _)) => {
+                    self.remove_half(entry.call as usize, entry.kind == EntryKind::ToolCall);
+                    self.call_changed(key, None);
+                }
                 None => self.withdraw(agent, index),
             }
             entries.push((entry, call));
@@ -79,7 +82,9 @@ impl Session {
             self.stir_agent(child);
         }
         self.set_parent(agent, None);
-        if let Some(key) = self.agents[agent].described.call_key() {
+        if let Some(key) =
+            self.agents[agent].described.call_key().filter(|&key| self.links.claims.get(key) == Some(agent as u32))
+        {
             self.links.claims.remove(key);
         }
         let state = &mut self.agents[agent];

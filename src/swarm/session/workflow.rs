@@ -231,9 +231,6 @@ impl Session {
         }
         info.started_at.inspect(|&time| state.times.add(Stamp { time, grade: Grade::Stated, ..stamp }));
         state.live |= news && stamp.live;
-        if let Some(call) = state.call.text() {
-            self.links.launches.insert(fingerprint(0, call), index as u32);
-        }
         if ended || relaunched {
             self.stir_members(index);
             self.links.unlinked.clone().into_iter().for_each(|agent| self.stir_agent(agent));
@@ -297,6 +294,9 @@ impl Session {
     }
 
     pub(super) fn refresh_workflow(&mut self, index: usize, cx: &mut Context) {
+        if let Some(call) = self.workflows[index].call.text() {
+            self.links.launches.insert(fingerprint(0, call), index as u32);
+        }
         let parent = self.workflow_parent(index).filter(|&parent| parent != MAIN);
         if std::mem::replace(&mut self.workflows[index].parent, parent) != parent {
             self.stir_members(index);
