@@ -41,7 +41,7 @@ fn compare(value: Value, json: &Json) {
         }
         Json::String(text) => {
             assert!(value.is_string());
-            assert_eq!(value.str().as_deref().unwrap_or_default(), text);
+            assert_eq!(value.str().unwrap_or_default(), text);
             for most in [0, 1, 7, 33, usize::MAX] {
                 assert_eq!(value.text(most), Clip::of(text, most));
             }
