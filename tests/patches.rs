@@ -130,3 +130,19 @@ fn any_chunking_gives_the_same_model() {
         }
     }
 }
+
+#[test]
+fn segments_that_were_read_on_the_way_end_as_if_they_never_were() {
+    for seed in 0..100 {
+        let (mut rng, mut swarms) = (Rng::with_seed(seed), [(); 2].map(|()| Swarm::new(Options::default())));
+        for step in 0..60 {
+            let (source, record) = record(&mut rng, START + step * 500);
+            for swarm in &mut swarms {
+                swarm.ingest(record.as_bytes(), Feed::live(&source), START + step * 500).unwrap();
+                swarm.refresh();
+            }
+            swarms[0].all_segments();
+        }
+        assert_eq!(swarms[0].all_segments(), swarms[1].all_segments(), "seed {seed}");
+    }
+}

@@ -4,7 +4,7 @@ import type { Page, Segment } from "../../model/rows.js";
 import { Sweep } from "../shared/sweep.js";
 
 const PAGE = { limit: 20, itemLimit: 0 };
-/** A read after a change orders the whole session again, which few frames can afford. */
+/** Each new tail makes the feed lay out all its rows again, which few frames can afford. */
 const TAIL_EVERY_MS = 500;
 /** What a longer burst leaves between the list and its tail comes with the next pass. */
 const MOST_TAIL_PAGES = 3;

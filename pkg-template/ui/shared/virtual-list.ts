@@ -33,6 +33,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   readonly #virtualizer: Virtualizer<HTMLElement, HTMLElement>;
   #layout: ListLayout = { rowPx: 0 };
   #toReveal: { index: number; align: "auto" | "start" } | null = null;
+  #slots = new Map<VirtualItem["key"], symbol>();
   #unmount: (() => void) | undefined;
 
   constructor(host: SwarmElement) {
@@ -133,16 +134,26 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
     const { items } = this;
     const topPx = (items[0]?.start ?? 0) - (this.#layout.headerPx ?? 0);
 
+    const slots = this.#layout.measured ? null : this.#assignSlots(items);
+
     // The `style` property, unlike the attribute, is allowed by a strict content security policy.
     return html`<div class="extent" role="none" .style=${`height:${this.#virtualizer.getTotalSize()}px`}>
       <div class="window" role="none" .style=${`transform:translateY(${topPx}px);--row:${this.#layout.rowPx}px`}>
         ${repeat(
           items,
-          ({ key }) => key,
+          ({ key }) => slots?.get(key) ?? key,
           ({ index }) => renderRow(this.rows[index]!, index),
         )}${overlay}
       </div>
     </div>`;
+  }
+
+  /** A row that comes into view takes over the elements of one that left, which is far cheaper than making its own. */
+  #assignSlots(items: readonly VirtualItem[]): Map<VirtualItem["key"], symbol> {
+    const before = this.#slots;
+    const keys = new Set(items.map(({ key }) => key));
+    const free = [...before].flatMap(([key, slot]) => (keys.has(key) ? [] : slot));
+    return (this.#slots = new Map([...keys].map((key) => [key, before.get(key) ?? free.shift() ?? Symbol()])));
   }
 
   #options(): VirtualizerOptions<HTMLElement, HTMLElement> {

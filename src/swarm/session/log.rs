@@ -111,6 +111,7 @@ impl Session {
                 self.bytes = self.bytes + note.preview.len() - before;
                 self.entries.slab[index as usize] = Stored { withdrawn, ..note };
                 self.revision += 1;
+                self.stir_agent(agent);
                 return false;
             }
             // A subagent's file can begin with a copy of the main agent's history.

@@ -9,6 +9,7 @@ mod calls;
 mod endings;
 mod items;
 mod lane;
+mod layout;
 mod links;
 mod log;
 mod profile;
@@ -98,7 +99,7 @@ pub(super) struct Session {
     /// Evidence has left it, which `times` may still include.
     times_stale: bool,
     total: Tally,
-    layout: Option<segments::Layout>,
+    layout: Option<Box<layout::Layout>>,
     /// What `refresh` has to look at.
     stale_agents: VecDeque<usize>,
     stale_workflows: Vec<usize>,

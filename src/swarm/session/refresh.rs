@@ -37,7 +37,9 @@ impl Session {
         if !std::mem::replace(&mut self.agents[agent].unsent, true) {
             self.unsent.push(Subject::Agent(agent));
         }
-        self.layout = None;
+        if let Some(layout) = &mut self.layout {
+            layout.outdate(agent);
+        }
         if !self.agents[agent].exists {
             return;
         }

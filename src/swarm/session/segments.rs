@@ -1,10 +1,11 @@
 //! Cuts a session into segments: the main agent's stretches, with its subagents' spans between them.
 
+use super::layout::{Layout, Slot};
 use super::log::{NONE, Stored};
 use super::rows::owned;
 use super::{MAIN, Session};
 use crate::event::Channel;
-use crate::hash::{Table, fingerprint, mix};
+use crate::hash::{fingerprint, mix};
 use crate::scan::Clip;
 use crate::swarm::context::Context;
 use crate::swarm::evidence::Origin;
@@ -18,20 +19,6 @@ use std::ops::Range;
 pub(super) struct SpanRef {
     pub agent: usize,
     pub span: usize,
-}
-
-enum Slot {
-    /// Part of the main agent's log, which is known by the span before it.
-    Parent(u64, Range<usize>),
-    Span(SpanRef),
-}
-
-/// The order and nesting of a session's segments. It is kept until the session changes, so that paging is cheap.
-#[derive(Default)]
-pub(super) struct Layout {
-    top: Vec<Slot>,
-    children: Vec<Vec<SpanRef>>,
-    children_of: Table,
 }
 
 /// How many entries are given with the segments.
@@ -53,7 +40,7 @@ impl Session {
     }
 
     /// A span's place among entries.
-    fn span_key(&self, at: SpanRef) -> (Millis, u32) {
+    pub(super) fn span_key(&self, at: SpanRef) -> (Millis, u32) {
         let (clock, own) = (&self.agents[at.agent].clock, self.span_start(at).map(|origin| origin.stamp.key()));
         let first = clock.first.as_ref().filter(|_| at.span == 0).map(|first| first.stamp.key());
         let called = self.spawning_call(at.agent).filter(|_| clock.first.is_none()).and_then(|call| call.start);
@@ -75,7 +62,7 @@ impl Session {
         self.span_end(at).map_or(Status::Failed, |end| end.verdict.status)
     }
 
-    fn span_identity(&self, at: SpanRef) -> u64 {
+    pub(super) fn span_identity(&self, at: SpanRef) -> u64 {
         fingerprint(at.span as u64, &self.agents[at.agent].id)
     }
 
@@ -121,9 +108,10 @@ impl Session {
 
     /// Whether a span's entries can be told only by their time.
     pub(super) fn is_window(&self, at: SpanRef) -> bool {
-        let from_hooks =
-            self.agents[at.agent].spans.start(at.span).is_some_and(|mark| mark.origin.channel == Channel::Hook);
-        from_hooks && !self.attributed && !self.agents[MAIN].log.beyond_hooks
+        let start = || self.agents[at.agent].spans.start(at.span);
+        !self.attributed
+            && !self.agents[MAIN].log.beyond_hooks
+            && start().is_some_and(|mark| mark.origin.channel == Channel::Hook)
     }
 
     /// The number of entries in an agent's settled log that come before `key`.
@@ -132,7 +120,7 @@ impl Session {
     }
 
     /// Whose log holds a span's entries, and where.
-    fn span_entries(&self, at: SpanRef) -> (usize, Range<usize>) {
+    pub(super) fn span_entries(&self, at: SpanRef) -> (usize, Range<usize>) {
         let is_last = at.span == self.agents[at.agent].spans.last();
         let next = (!is_last).then(|| self.span_key(SpanRef { span: at.span + 1, ..at }));
         let (agent, from, to) = if self.is_window(at) {
@@ -142,33 +130,6 @@ impl Session {
         };
         let from = from.map_or(0, |key| self.entries_before(agent, key));
         (agent, from..to.map_or(self.log_len(agent), |key| self.entries_before(agent, key)).max(from))
-    }
-
-    fn take_layout(&mut self, cx: &Context) -> Layout {
-        if let Some(layout) = self.layout.take() {
-            return layout;
-        }
-        (0..self.agents.len()).for_each(|agent| self.settle_log(agent, cx.options.history_limit));
-        let (mut layout, mut shown, mut before) = (Layout::default(), 0, 0);
-        for at in self.spans_in_order() {
-            let key = self.span_key(at);
-            if let Some(agent) = self.agents[at.agent].parent.filter(|&parent| self.agents[parent].is_subagent()) {
-                let started_before = |&span: &usize| self.span_key(SpanRef { agent, span }) <= key;
-                let span = (1..self.agents[agent].spans.list.len()).rfind(started_before).unwrap_or(0);
-                let parent = self.span_identity(SpanRef { agent, span });
-                let list = *layout.children_of.or_insert(parent, layout.children.len() as u32) as usize;
-                layout.children.resize_with(layout.children.len().max(list + 1), Vec::new);
-                layout.children[list].push(at);
-                continue;
-            }
-            let cut = self.entries_before(MAIN, key);
-            layout.top.extend((cut > shown).then_some(Slot::Parent(before, shown..cut)));
-            layout.top.push(Slot::Span(at));
-            shown = shown.max(if self.is_window(at) { self.span_entries(at).1.end } else { cut });
-            before = self.span_identity(at);
-        }
-        layout.top.extend((self.log_len(MAIN) > shown).then_some(Slot::Parent(before, shown..self.log_len(MAIN))));
-        layout
     }
 
     pub fn segments(&mut self, paging: Paging, limits: &mut ItemLimits, cx: &Context) -> Page<Segment> {
@@ -237,8 +198,7 @@ impl Session {
         }
         let Page { items, next: more } =
             self.page_of_items(agent, range.clone(), Paging { limit, ..Paging::default() });
-        let children =
-            layout.children_of.get(self.span_identity(at)).map_or(&[][..], |list| &layout.children[list as usize]);
+        let children = layout.children_of(self.span_identity(at));
         Some(Segment::Subagent(Box::new(SubagentSegment {
             id: format!("{}#{:x}", self.agents[at.agent].id, at.span as u64),
             span: self.span(at)?,
