@@ -1,5 +1,5 @@
 // Reads watched files, and only those.
-import { closeSync, constants, fstatSync, openSync, read, realpathSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, read, readSync, realpathSync } from "node:fs";
 import { promisify } from "node:util";
 import { isCompressed } from "../model/load-names.js";
 import type { WatchedFile } from "./root.js";
@@ -7,6 +7,8 @@ import { decompress } from "./zstd.js";
 
 /** The most that one chunk holds. */
 const BLOCK_BYTES = 256 * 1024;
+/** A read of a few new lines blocks, since the thread pool may have a long queue. */
+const SMALL_BYTES = 16 * 1024;
 
 const readInto = promisify(read);
 
@@ -31,7 +33,10 @@ export function openWatched(file: WatchedFile): { descriptor: number; size: numb
 /** Up to `length` bytes, in a buffer of exactly their size, since structured cloning copies the whole buffer. */
 export async function readAt(descriptor: number, offset: number, length: number): Promise<Uint8Array> {
   const bytes = new Uint8Array(length);
-  const { bytesRead } = await readInto(descriptor, bytes, 0, length, offset);
+  const bytesRead =
+    length <= SMALL_BYTES
+      ? readSync(descriptor, bytes, 0, length, offset)
+      : (await readInto(descriptor, bytes, 0, length, offset)).bytesRead;
   return bytesRead === length ? bytes : bytes.slice(0, bytesRead);
 }
 

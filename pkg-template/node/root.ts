@@ -12,7 +12,7 @@ import { type Visitor, walk } from "./walk.js";
 // Events only say where to look; the file system says what changed. Some changes raise no event: while the watches
 // are set up, on network drives, past the system's limit on watches, and on macOS while the writer holds the file open.
 // Polling finds those.
-const POLL_MS = 200;
+const POLL_MS = 100;
 const POLLED_FILES = 64;
 const POLLED_AGE_MS = 30 * 60_000;
 const RESCAN_MS = 30_000;
