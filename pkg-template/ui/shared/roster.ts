@@ -1,6 +1,7 @@
 // A snapshot's rows by id, kept up to date at the cost of what changed. All elements of one model share it.
 import type { Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Session, Snapshot } from "../../model/rows.js";
+import { Censuses } from "./census.js";
 
 const EMPTY: Snapshot = { sessions: [], agents: [], dispatches: [], diagnostics: [] };
 
@@ -33,7 +34,10 @@ export class Roster {
   arrangement = 0;
   /** The ids of such agents, since `arrangement` last grew. */
   readonly arrivals: string[] = [];
+  readonly censuses = new Censuses();
   #latestStart = -Infinity;
+  /** For each of the maps, the rows that it was last made from. */
+  readonly #merged = new Map<unknown, { rows: unknown; copy: unknown[] }>();
 
   /** What a selection refers to. */
   subject(id: string | null): Agent | Dispatch | undefined {
@@ -46,14 +50,13 @@ export class Roster {
   }
 
   update(snapshot: Snapshot): void {
-    const before = this.snapshot;
-    if (snapshot === before) return;
+    if (snapshot === this.snapshot) return;
     this.snapshot = snapshot;
-    this.#merge(this.sessions, before.sessions, snapshot.sessions, sameSessionPlace, () => this.#rearrange());
-    this.#merge(this.dispatches, before.dispatches, snapshot.dispatches, sameDispatchPlace, (dispatch) => {
+    this.#merge(this.sessions, snapshot.sessions, sameSessionPlace, () => this.#rearrange());
+    this.#merge(this.dispatches, snapshot.dispatches, sameDispatchPlace, (dispatch) => {
       if (dispatch.kind === "workflow") this.#rearrange();
     });
-    this.#merge(this.agents, before.agents, snapshot.agents, sameAgentPlace, (agent) => {
+    this.#merge(this.agents, snapshot.agents, sameAgentPlace, (agent) => {
       if (agent.startedAt === null || agent.startedAt < this.#latestStart) return this.#rearrange();
       this.arrivals.push(agent.id);
       this.shapeVersion++;
@@ -69,25 +72,38 @@ export class Roster {
 
   #merge<Row extends Session | Agent | Dispatch>(
     byId: Map<string, Row>,
-    before: readonly Row[],
-    after: readonly Row[],
+    rows: readonly Row[],
     samePlace: (a: Row, b: Row) => boolean,
     onNew: (row: Row) => void,
   ): void {
-    if (before === after) return;
+    const { rows: known, copy: before = [] } = this.#merged.get(byId) ?? {};
+    if (rows === known) return;
+    // Indexing a frozen array costs ten times as much as copying it.
+    const after = [...rows];
+    this.#merged.set(byId, { rows, copy: after });
     for (let index = 0; index < after.length; index++) {
       const row = after[index]!;
       if (row === before[index]) continue;
       const previous = byId.get(row.id);
       byId.set(row.id, row);
+      if (previous) this.#count(previous, -1);
+      this.#count(row, 1);
       if (!previous) onNew(row);
       else if (previous.startedAt !== row.startedAt || !samePlace(previous, row)) this.#rearrange();
       else if (previous.status !== row.status) this.statusVersion++;
     }
     if (byId.size === after.length) return;
     this.#rearrange();
+    for (const row of byId.values()) this.#count(row, -1);
     byId.clear();
-    for (const row of after) byId.set(row.id, row);
+    for (const row of after) {
+      byId.set(row.id, row);
+      this.#count(row, 1);
+    }
+  }
+
+  #count(row: Session | Agent | Dispatch, by: 1 | -1): void {
+    if ("kind" in row) this.censuses.count(row, by);
   }
 }
 

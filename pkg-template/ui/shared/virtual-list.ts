@@ -11,6 +11,8 @@ import { type ReactiveController, type TemplateResult, html, nothing } from "lit
 import { repeat } from "lit/directives/repeat.js";
 import type { SwarmElement } from "./element.js";
 
+const COUNT_STEP = 256;
+
 export interface ListLayout {
   /** The height of every row, or the guess for one that has not been measured. */
   rowPx: number;
@@ -33,7 +35,8 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   readonly #virtualizer: Virtualizer<HTMLElement, HTMLElement>;
   #layout: ListLayout = { rowPx: 0 };
   #toReveal: { index: number; align: "auto" | "start" } | null = null;
-  #slots = new Map<VirtualItem["key"], symbol>();
+  #byIndex = (index: number): number => index;
+  #slots = new Map<string, symbol>();
   #unmount: (() => void) | undefined;
 
   constructor(host: SwarmElement) {
@@ -71,6 +74,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
 
   setRows(rows: readonly Row[], layout: ListLayout): void {
     if (rows === this.rows && layout === this.#layout) return;
+    if (layout !== this.#layout) this.#byIndex = (index) => index;
     this.rows = rows;
     this.#layout = layout;
     this.#virtualizer.setOptions(this.#options());
@@ -78,7 +82,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
 
   /** The rows in and just beyond the viewport. */
   get items(): readonly VirtualItem[] {
-    return this.#virtualizer.getVirtualItems();
+    return this.#virtualizer.getVirtualItems().filter(({ index }) => index < this.rows.length);
   }
 
   get cursorRow(): Row | undefined {
@@ -134,14 +138,17 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
     const { items } = this;
     const topPx = (items[0]?.start ?? 0) - (this.#layout.headerPx ?? 0);
 
-    const slots = this.#layout.measured ? null : this.#assignSlots(items);
+    const { measured, rowPx } = this.#layout;
+    const keyOf = ({ index }: VirtualItem): string => this.rows[index]!.key;
+    const slots = measured ? null : this.#assignSlots(new Set(items.map(keyOf)));
+    const heightPx = measured ? this.#virtualizer.getTotalSize() : this.rows.length * rowPx;
 
     // The `style` property, unlike the attribute, is allowed by a strict content security policy.
-    return html`<div class="extent" role="none" .style=${`height:${this.#virtualizer.getTotalSize()}px`}>
-      <div class="window" role="none" .style=${`transform:translateY(${topPx}px);--row:${this.#layout.rowPx}px`}>
+    return html`<div class="extent" role="none" .style=${`height:${heightPx}px`}>
+      <div class="window" role="none" .style=${`transform:translateY(${topPx}px);--row:${rowPx}px`}>
         ${repeat(
           items,
-          ({ key }) => slots?.get(key) ?? key,
+          (item) => slots?.get(keyOf(item)) ?? item.key,
           ({ index }) => renderRow(this.rows[index]!, index),
         )}${overlay}
       </div>
@@ -149,10 +156,11 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   }
 
   /** A row that comes into view takes over the elements of one that left, which is far cheaper than making its own. */
-  #assignSlots(items: readonly VirtualItem[]): Map<VirtualItem["key"], symbol> {
+  #assignSlots(keys: Set<string>): Map<string, symbol> {
     const before = this.#slots;
-    const keys = new Set(items.map(({ key }) => key));
     const free = [...before].flatMap(([key, slot]) => (keys.has(key) ? [] : slot));
+    // `repeat` moves only the slots that pass from one end to the other if they arrive in reverse.
+    if (free.length < before.size) free.reverse();
     return (this.#slots = new Map([...keys].map((key) => [key, before.get(key) ?? free.shift() ?? Symbol()])));
   }
 
@@ -160,8 +168,9 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
     const { rows } = this;
     const { rowPx, measured, headerPx = 0 } = this.#layout;
     return {
-      count: rows.length,
-      getItemKey: (index) => rows[index]?.key ?? index,
+      // Any change to these two makes the virtualizer place every row again, which rows of one height do not need.
+      count: measured ? rows.length : Math.ceil(rows.length / COUNT_STEP) * COUNT_STEP,
+      getItemKey: measured ? (index) => rows[index]?.key ?? index : this.#byIndex,
       estimateSize: () => rowPx,
       // A hidden row measures zero, which says nothing about its size.
       measureElement: (row, entry, { measurementsCache }) =>

@@ -228,7 +228,7 @@ export class SwarmTimeline extends SwarmElement {
   #renderTooltip(): TemplateResult | typeof nothing {
     if (!this.#hover) return nothing;
     const { key, xPx, yPx, low } = this.#hover;
-    const lane = this.#scene[this.#list.items.findIndex((item) => item.key === key)];
+    const lane = this.#scene[this.#list.items.findIndex(({ index }) => this.#list.rows[index]?.key === key)];
     const bar = lane && xPx >= this.#gutterPx && hitTest(lane, xPx - this.#gutterPx);
     if (!bar) return nothing;
     const left = Math.max(4, Math.min(xPx + 10, this.widthPx - TOOLTIP_PX - 4));

@@ -40,6 +40,9 @@ export interface PaintedLane extends LaneLayout {
 
 type Pen = CanvasRenderingContext2D;
 
+/** The font that each canvas was given, and what it made of it. A new size takes that away. */
+const fonts = new WeakMap<HTMLCanvasElement, string>();
+
 /** Sizes and clears a canvas. */
 function begin(canvas: HTMLCanvasElement, { projection, palette }: Backdrop, heightPx: number): Pen {
   const widthPx = projection.widthPx + OVERHANG_PX;
@@ -51,7 +54,11 @@ function begin(canvas: HTMLCanvasElement, { projection, palette }: Backdrop, hei
   const pen = canvas.getContext("2d")!;
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, widthPx, heightPx);
-  pen.font = palette.font;
+  // Setting a font makes the browser work out the page's styles there and then.
+  if (fonts.get(canvas) !== palette.font + pen.font) {
+    pen.font = palette.font;
+    fonts.set(canvas, palette.font + pen.font);
+  }
   pen.textBaseline = "middle";
   return pen;
 }

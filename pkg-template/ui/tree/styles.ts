@@ -10,6 +10,7 @@ export const treeStyles = css`
   }
   .row {
     height: var(--row);
+    contain: strict;
     cursor: default;
     user-select: none;
   }

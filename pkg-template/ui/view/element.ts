@@ -2,9 +2,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { SwarmFilter, SwarmSelection } from "../api.js";
 import { SwarmElement } from "../shared/element.js";
 import { ICONS, icon } from "../shared/icons.js";
-import { Memo } from "../shared/memo.js";
 import { sharedStyles } from "../shared/styles.js";
-import { type Census, takeCensus } from "./census.js";
 import { splitter } from "./splitter.js";
 import { viewStyles } from "./styles.js";
 import { toolbar } from "./toolbar.js";
@@ -18,16 +16,13 @@ export class SwarmView extends SwarmElement {
   /** @internal */
   static override styles = [sharedStyles, viewStyles];
 
-  readonly #census = new Memo<Census>();
   readonly #split = { columns: 67, rows: 56 };
   #tab: Tab = "Agents";
 
   /** @internal */
   protected override render(): TemplateResult {
     const { roster, session } = this;
-    const census = this.#census.get([roster, roster.shapeVersion, roster.statusVersion, session], () =>
-      takeCensus(roster, session),
-    );
+    const census = roster.censuses.of(session);
     const tabbed = this.widthPx < TABS_BELOW_PX;
     const hidden = (tab: Tab): boolean => tabbed && tab !== this.#tab;
     const role = tabbed ? "tabpanel" : nothing;

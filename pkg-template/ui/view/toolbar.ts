@@ -7,7 +7,7 @@ import { formatExact } from "../../text/figures.js";
 import type { SwarmFilter } from "../api.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { STATUSES, lookOf, statusIcon } from "../shared/status.js";
-import type { Census } from "./census.js";
+import type { Census } from "../shared/census.js";
 
 export function toolbar(filter: SwarmFilter, census: Census, change: (part: SwarmFilter) => void): TemplateResult {
   const chosen = filter.statuses ?? [];
