@@ -80,8 +80,8 @@ test("a parent that two panes name before its session is known has one row", asy
   const model = await openModel(t);
   for (const [index, owner] of ["right", "left", "right"].entries()) {
     const data = { parent_execution_id: "p", child_ac: "Dig", depth: 2 };
-    const started = { id: `e${index}`, type: "execution.subagent.started", aggregate_id: `c${index}`, data };
-    model.swarm.ingest(started, { source: owner, owner });
+    const record = { id: `e${index}`, type: "execution.subagent.started", aggregate_id: `c${index}`, data };
+    model.swarm.ingest(record, { source: owner, owner });
     model.swarm.getSnapshot();
   }
   const { agents, sessions } = model.swarm.getSnapshot();
