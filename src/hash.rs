@@ -62,6 +62,28 @@ impl<V: Copy> Table<V> {
     }
 }
 
+/// A table from fingerprints to larger values. They are kept in a list beside it, so all such tables share one copy of
+/// the hash map's code.
+#[derive(Default)]
+pub(crate) struct Groups<V> {
+    index: Table,
+    pub values: Vec<V>,
+}
+
+impl<V: Default> Groups<V> {
+    pub fn get(&self, key: u64) -> Option<&V> {
+        self.values.get(self.index.get(key)? as usize)
+    }
+
+    pub fn or_default(&mut self, key: u64) -> &mut V {
+        let (&mut index, is_new) = self.index.slot(key, self.values.len() as u32);
+        if is_new {
+            self.values.push(V::default());
+        }
+        &mut self.values[index as usize]
+    }
+}
+
 /// The fingerprint of `bytes` under `seed`. Passing one fingerprint as the seed of the next combines them.
 #[inline(never)]
 pub(crate) fn fingerprint(seed: u64, bytes: impl AsRef<[u8]>) -> u64 {

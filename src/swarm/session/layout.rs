@@ -2,7 +2,7 @@
 
 use super::segments::SpanRef;
 use super::{MAIN, Session};
-use crate::hash::Table;
+use crate::hash::Groups;
 use crate::swarm::context::Context;
 use crate::swarm::stamp::sort_by_key;
 use crate::view::Millis;
@@ -26,8 +26,7 @@ struct Placed {
 #[derive(Default)]
 pub(super) struct Layout {
     pub top: Vec<Slot>,
-    children: Vec<Vec<SpanRef>>,
-    children_index: Table,
+    children: Groups<Vec<SpanRef>>,
     /// Every span, in order.
     spans: Vec<Placed>,
     /// By agent, whether `spans` is right about it.
@@ -44,7 +43,7 @@ impl Layout {
     }
 
     pub fn children_of(&self, identity: u64) -> &[SpanRef] {
-        self.children_index.get(identity).map_or(&[], |list| &self.children[list as usize])
+        self.children.get(identity).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -89,17 +88,13 @@ impl Session {
     }
 
     fn nest(&self, layout: &mut Layout) {
-        let Layout { top, children, children_index, spans, .. } = layout;
+        let Layout { top, children, spans, .. } = layout;
         top.clear();
-        children.iter_mut().for_each(Vec::clear);
+        children.values.iter_mut().for_each(Vec::clear);
         let (mut shown, mut before) = (0, 0);
         for &Placed { at, key, identity, within } in &*spans {
             if let Some(parent) = within {
-                let (&mut list, is_new) = children_index.slot(parent, children.len() as u32);
-                if is_new {
-                    children.push(Vec::new());
-                }
-                children[list as usize].push(at);
+                children.or_default(parent).push(at);
                 continue;
             }
             let cut = self.entries_before(MAIN, key);

@@ -5,7 +5,7 @@ use super::calls::Call;
 use super::profile::Task;
 use super::{MAIN, Session};
 use crate::event::{Role, Spawn};
-use crate::hash::{Table, fingerprint, mix};
+use crate::hash::{Groups, Table, fingerprint, mix};
 use crate::scan::Clip;
 use crate::swarm::context::Subject;
 use crate::swarm::evidence::Evidence;
@@ -36,15 +36,13 @@ pub(super) struct Links {
     guesses: Table,
     pub launches: Table,
     /// Where several agents name one call: those that its claim has passed on from.
-    rivals: Vec<Vec<u32>>,
-    rival_index: Table,
+    rivals: Groups<Vec<u32>>,
     /// The spawning calls and the agents that may have no certain link.
     unclaimed: Vec<usize>,
     pub unlinked: Vec<usize>,
     stale: bool,
     /// The open agents that have only a name, and how many of each name there have been.
-    namesakes: Vec<(u32, Vec<usize>)>,
-    namesake_index: Table,
+    namesakes: Groups<(u32, Vec<usize>)>,
     /// The identity of the latest record about one of them, and which that was.
     latest_namesake: Option<(u64, usize)>,
 }
@@ -96,10 +94,9 @@ impl Session {
         if let Some(key) = self.agents[agent].described.call_key().filter(|_| self.agents[agent].exists) {
             let rival = self.links.claims.insert(key, agent as u32).filter(|&rival| rival != agent as u32);
             if let Some(rival) = rival {
-                let list = *self.links.rival_index.or_insert(key, self.links.rivals.len() as u32) as usize;
-                self.links.rivals.resize_with(self.links.rivals.len().max(list + 1), Vec::new);
-                if !self.links.rivals[list].iter().rev().take(64).any(|&known| known == rival) {
-                    self.links.rivals[list].push(rival);
+                let rivals = self.links.rivals.or_default(key);
+                if !rivals.iter().rev().take(64).any(|&known| known == rival) {
+                    rivals.push(rival);
                 }
             }
         }
@@ -113,8 +110,8 @@ impl Session {
             clock.end_heard = clock.end_heard.or(returned_live);
             self.stir_agent(agent);
         }
-        if let Some(list) = self.links.rival_index.get(key) {
-            self.links.rivals[list as usize].clone().into_iter().for_each(|rival| self.stir_agent(rival as usize));
+        if let Some(rivals) = self.links.rivals.get(key) {
+            rivals.clone().into_iter().for_each(|rival| self.stir_agent(rival as usize));
         }
         if let Some(workflow) = self.links.launches.get(key) {
             self.stir(Subject::Workflow(workflow as usize));
@@ -305,10 +302,7 @@ impl Session {
     }
 
     fn namesakes(&mut self, name: &str) -> &mut (u32, Vec<usize>) {
-        let links = &mut self.links;
-        let index = *links.namesake_index.or_insert(fingerprint(0, name), links.namesakes.len() as u32) as usize;
-        links.namesakes.resize_with(links.namesakes.len().max(index + 1), Default::default);
-        &mut links.namesakes[index]
+        self.links.namesakes.or_default(fingerprint(0, name))
     }
 }
 
