@@ -117,7 +117,7 @@ export class SwarmFeed extends SwarmElement {
   }
 
   get #openSegmentsInView(): Set<Segment> {
-    const rows = this.#list.items.map(({ index }) => this.#list.rows[index]!);
+    const rows = this.#list.shownRows;
     return new Set(rows.filter(({ kind, open }) => kind !== "head" || open !== false).map(({ segment }) => segment));
   }
 

@@ -63,7 +63,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
       }
     }
     // The virtualizer learns the scroller's size only after the first render.
-    if (this.#toReveal && this.items.length > 0) {
+    if (this.#toReveal && this.#items.length > 0) {
       const onSettled = () => (this.revealing = false);
       this.#virtualizer.cancelScroll();
       this.revealing = true;
@@ -81,7 +81,12 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   }
 
   /** The rows in and just beyond the viewport. */
-  get items(): readonly VirtualItem[] {
+  get shownRows(): Row[] {
+    return this.#items.map(({ index }) => this.rows[index]!);
+  }
+
+  /** Their places. An item's `key` is not its row's unless the rows are measured. */
+  get #items(): readonly VirtualItem[] {
     return this.#virtualizer.getVirtualItems().filter(({ index }) => index < this.rows.length);
   }
 
@@ -91,7 +96,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
 
   /** For the scroller's `aria-activedescendant`. */
   get cursorId(): string | typeof nothing {
-    const item = this.items.find(({ index }) => this.rows[index]?.key === this.cursor);
+    const item = this.#items.find(({ index }) => this.rows[index]?.key === this.cursor);
     return item ? rowId(item.index) : nothing;
   }
 
@@ -135,7 +140,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
 
   /** `overlay` is placed with the rendered rows, and scrolls with them. */
   render(renderRow: (row: Row, index: number) => unknown, overlay: unknown = nothing): TemplateResult {
-    const { items } = this;
+    const items = this.#items;
     const topPx = (items[0]?.start ?? 0) - (this.#layout.headerPx ?? 0);
 
     const { measured, rowPx } = this.#layout;
@@ -148,7 +153,7 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
       <div class="window" role="none" .style=${`transform:translateY(${topPx}px);--row:${rowPx}px`}>
         ${repeat(
           items,
-          (item) => slots?.get(keyOf(item)) ?? item.key,
+          (item) => slots?.get(keyOf(item)) ?? keyOf(item),
           ({ index }) => renderRow(this.rows[index]!, index),
         )}${overlay}
       </div>

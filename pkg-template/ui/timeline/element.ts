@@ -90,7 +90,7 @@ export class SwarmTimeline extends SwarmElement {
     this.#scene = composeScene({
       swarm,
       lanes: state.lanes,
-      rows: this.#list.items.map(({ index }) => rows[index]!),
+      rows: this.#list.shownRows,
       projection,
       nowMs,
       emphasised: [this.selected, this.#hover?.key],
@@ -228,7 +228,7 @@ export class SwarmTimeline extends SwarmElement {
   #renderTooltip(): TemplateResult | typeof nothing {
     if (!this.#hover) return nothing;
     const { key, xPx, yPx, low } = this.#hover;
-    const lane = this.#scene[this.#list.items.findIndex(({ index }) => this.#list.rows[index]?.key === key)];
+    const lane = this.#scene[this.#list.shownRows.findIndex((row) => row.key === key)];
     const bar = lane && xPx >= this.#gutterPx && hitTest(lane, xPx - this.#gutterPx);
     if (!bar) return nothing;
     const left = Math.max(4, Math.min(xPx + 10, this.widthPx - TOOLTIP_PX - 4));
