@@ -117,8 +117,11 @@ function withoutPlaces(swarm) {
   };
 }
 
+const PRODUCERS = ["claude-code", "codex"];
 const recordings = fs.existsSync(RECORDINGS)
-  ? fs.readdirSync(RECORDINGS, { recursive: true }).filter((name) => path.basename(name) === "writes.jsonl")
+  ? fs
+      .readdirSync(RECORDINGS, { recursive: true })
+      .filter((name) => path.basename(name) === "writes.jsonl" && PRODUCERS.includes(name.split(path.sep)[0]))
   : [];
 if (recordings.length === 0) test("recorded runs", { skip: `there are no recordings in ${RECORDINGS}` }, () => {});
 
