@@ -3,10 +3,31 @@
 use std::collections::hash_map::Entry;
 use xxhash_rust::xxh64::xxh64;
 
-/// Aligned to four bytes, which makes an entry of a table a quarter smaller.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The fingerprint of an id or a text. Aligned to four bytes, which makes an entry of a map a quarter smaller.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(Rust, packed(4))]
-struct Key(u64);
+pub(crate) struct Key(pub u64);
+
+#[allow(dead_code)]
+impl Key {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self::default().and(bytes)
+    }
+
+    /// The key of this and `bytes` together.
+    pub fn and(self, bytes: impl AsRef<[u8]>) -> Self {
+        Self(fingerprint(self.0, bytes))
+    }
+
+    pub fn and_number(self, number: u64) -> Self {
+        Self(mix(self.0, number))
+    }
+}
+
+#[allow(dead_code)]
+pub(crate) type KeyMap<V> = rustc_hash::FxHashMap<Key, V>;
+#[allow(dead_code)]
+pub(crate) type KeySet = rustc_hash::FxHashSet<Key>;
 
 /// A table from fingerprints to indexes, or to other small values.
 #[derive(Default)]

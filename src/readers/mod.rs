@@ -16,7 +16,7 @@ use std::sync::Arc;
 const COMPACTED: &str = "Conversation compacted";
 
 /// Reads one format from one source, and keeps what it must remember between records.
-trait Reader {
+trait Reader: Send {
     /// Says whether the record is of this format. No two formats claim one record, and a reader emits nothing for a
     /// record that it does not claim.
     fn read(&mut self, record: Value, out: &mut Out) -> bool;

@@ -121,7 +121,7 @@ fn start(who: Who, event: Value, out: &mut Out) {
         role: workflow.map(|_| Role::Member),
         workflow,
         phase: run.get("phase").str(),
-        with_end: false,
+        ..Profile::default()
     };
     out.emit(who, Fact::Describe(profile));
     out.start(who, if continues { Cause::Continuation } else { Cause::Start });

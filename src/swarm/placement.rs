@@ -107,7 +107,7 @@ impl Swarm {
         let agent = match actor {
             Actor::Main => return MAIN,
             Actor::Id(id) => self.subagent(key, id, false),
-            Actor::Global(id) => self.subagent(key, id, true),
+            Actor::Global(id) | Actor::Part(id) => self.subagent(key, id, true),
             Actor::OfCall(call) => self.sessions[key].claimant(call).unwrap_or_else(|| {
                 let agent = self.subagent(key, call, false);
                 let (session, profile) = (&mut self.sessions[key], Profile { call: Some(call), ..Profile::default() });

@@ -4,13 +4,13 @@ use super::path::Ids;
 use super::tools::{self, Outcome, Tool};
 use super::{notification, workflow};
 use crate::event::{
-    Actor, Cause, Channel, Ending, Fact, Profile, SessionInfo, Text, ToolEnd, When, Who, Witness, WorkflowId,
+    Actor, Cause, Channel, Ending, Fact, Profile, SessionInfo, Text, ToolEnd, WaitKind, When, Who, Witness, WorkflowId,
     WorkflowInfo,
 };
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
-use crate::view::{EntryKind, Reason, Status, ToolStatus};
+use crate::view::{EntryKind, Status, ToolStatus};
 
 pub(in crate::readers) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<Hooks>::default()
@@ -134,12 +134,12 @@ impl Hooks {
                 let tool = hook.get("tool_name").str();
                 let text = format!("Permission requested for {}", tool.unwrap_or("a tool"));
                 out.emit(who, notice(Text::derived(text, hook.get("tool_input"))));
-                out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool });
+                out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool, call: None });
             }
             b"Notification" => {
                 out.emit(who, notice(Text::of(hook.get("message"))));
                 if hook.get("notification_type").is("permission_prompt") && !self.names_requests {
-                    out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: None });
+                    out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool: None, call: None });
                 }
             }
             b"SubagentStart" => {

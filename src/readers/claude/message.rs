@@ -167,7 +167,7 @@ pub(super) fn usage<'a>(counts: Value, is_final: bool, delta: bool) -> Usage<'a>
     };
     let [input, output, cache_read, cache_write] = [input, output, read, write].map(&mut count);
     let cache_write_1h = count(writes.get("ephemeral_1h_input_tokens"));
-    Usage { id: None, model: None, input, output, cache_read, cache_write, cache_write_1h, exact }
+    Usage { input, output, cache_read, cache_write, cache_write_1h, exact, ..Usage::default() }
 }
 
 fn user_text(line: &Line, content: Value, out: &mut Out) {

@@ -4,12 +4,13 @@ use super::message::{Line, Messages, usage};
 use super::notification::end_task;
 use super::{COMPACTED, outcome, retry_notice, workflow};
 use crate::event::{
-    Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, Usage, When, Who, Witness, WorkflowId, WorkflowInfo,
+    Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, Usage, WaitKind, When, Who, Witness, WorkflowId,
+    WorkflowInfo,
 };
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
-use crate::view::{EntryKind, Reason, Status};
+use crate::view::{EntryKind, Status};
 
 pub(in crate::readers) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<Stream>::default()
@@ -184,7 +185,7 @@ impl Stream {
         if let Some(session) = self.session.as_deref().filter(|_| request.get("subtype").is("can_use_tool")) {
             let (agent, tool) = (request.get("agent_id").str(), request.get("tool_name").str());
             let who = Who::main(session).other(agent.map_or(Actor::Main, Actor::Id));
-            out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool });
+            out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool, call: None });
         }
     }
 }

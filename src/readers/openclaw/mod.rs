@@ -4,11 +4,11 @@ mod outcome;
 mod runs;
 
 use self::runs::{Run, Runs};
-use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, Who};
+use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, WaitKind, Who};
 use crate::hash::{Table, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
-use crate::view::{DiagnosticCode, EntryKind, Reason, Status, ToolStatus};
+use crate::view::{DiagnosticCode, EntryKind, Status, ToolStatus};
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<OpenClaw>::default()
@@ -105,7 +105,7 @@ impl OpenClaw {
             (b"error", _) => out.say(who, EntryKind::Error, Text::of(data.get("error").or(data))),
             (b"compaction", b"end") => out.say(who, EntryKind::Notice, Text::derived(super::COMPACTED, data)),
             (b"approval", b"requested") if data.get("status").is("pending") => {
-                out.emit(who, Fact::Wait { reason: Reason::PermissionRequested, tool: None });
+                out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool: None, call: None });
             }
             (b"approval", b"resolved") => out.emit(who, Fact::Resume),
             _ => out.emit(who, Fact::Alive),
@@ -210,7 +210,7 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
         if earlier.is_some_and(|outcome| outcome != Status::Completed) {
             out.start(who, Cause::Start);
         }
-        return out.emit(who, Fact::Wait { reason: Reason::Yielded, tool: None });
+        return out.emit(who, Fact::Wait { kind: WaitKind::Yield, tool: None, call: None });
     }
     if let Some(error) = error {
         out.say(who, EntryKind::Error, error);

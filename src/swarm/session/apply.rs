@@ -72,7 +72,19 @@ impl Session {
             Fact::ToolStart(start) => self.tool_start(agent, start, evidence, cx),
             Fact::ToolEnd(end) => self.tool_end(agent, end, evidence, cx),
             Fact::Usage(usage) => (self.usage(agent, &usage, evidence, cx), Some(Sign::Life)),
-            Fact::Wait { reason, tool } => {
+            Fact::SessionReplaced
+            | Fact::Client(_)
+            | Fact::Process { .. }
+            | Fact::AtPrompt
+            | Fact::Token(_)
+            | Fact::PartOf { .. }
+            | Fact::Background { .. }
+            | Fact::Compacted
+            | Fact::ContextLimit(_)
+            | Fact::Cost(_) => (false, None),
+            Fact::Wait { kind, tool, .. } => {
+                let reason =
+                    if kind == crate::event::WaitKind::Yield { Reason::Yielded } else { Reason::PermissionRequested };
                 let wait = &mut self.agents[agent].wait;
                 let news = stamp.keep_latest(&mut wait.as_ref().map(|wait| wait.since));
                 if news {
@@ -80,7 +92,9 @@ impl Session {
                 }
                 (news, Some(Sign::Life))
             }
-            Fact::Resume => (stamp.keep_latest(&mut self.agents[agent].clock.resumed), Some(Sign::Life)),
+            Fact::Resume | Fact::Answered(_) => {
+                (stamp.keep_latest(&mut self.agents[agent].clock.resumed), Some(Sign::Life))
+            }
             Fact::Alive => (self.agents[agent].clock.last.is_none_or(|last| stamp.time > last.time), Some(Sign::Life)),
             Fact::Validated { passed, message } => (self.validated(agent, passed, message, evidence, cx), None),
             Fact::Workflow(info) => (self.learn_workflow(&info, evidence, cx), None),

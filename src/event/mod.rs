@@ -2,7 +2,9 @@
 //!
 //! An event is evidence, not a command. It may arrive early, late or twice, and the swarm decides what follows from it.
 
-use crate::hash::fingerprint;
+#![allow(dead_code, reason = "the model and the readers take up the newer facts one by one")]
+
+use crate::hash::{Key, fingerprint};
 use crate::scan::{Clip, Limit, Value, fields};
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
 use std::borrow::Cow;
@@ -27,6 +29,10 @@ pub(crate) struct Header {
     pub copied_from: Option<String>,
     /// The producer is replaying history, even though the feed is live.
     pub replayed: bool,
+    /// Its client gives a copy a new time, so a copy is known by `record_id` alone.
+    pub restamped: bool,
+    /// The record is written after the time that it states, so its order of arrival says nothing.
+    pub looks_back: bool,
 }
 
 /// Where a source stands to the run. When two tell the same thing, the later variant's version is kept.
@@ -76,18 +82,41 @@ pub(crate) enum Actor<'a> {
     OfCall(&'a str),
     /// A subagent with a name but no id. A `Start` makes a new one; an `End` closes the likeliest that is open.
     Named(&'a str),
+    /// A piece of work, such as a trace's span, whose id is unique everywhere. [`Fact::PartOf`] says whose it is. Until
+    /// then it is shown as an internal agent of the session that it names.
+    Part(&'a str),
 }
 
 pub(crate) enum Fact<'a> {
-    /// About the session. Like the next two, it is told of the main agent.
+    /// About the session. Like all down to `AtPrompt`, it is told of the main agent.
     Session(SessionInfo<'a>),
     /// The session was opened or resumed, so whatever ran in it before is gone.
     SessionStart,
     SessionEnd,
+    /// The session was closed, but its background agents go on under the one that takes its place.
+    SessionReplaced,
+    /// What the client says that it is doing, as a whole.
+    Client(ClientState),
+    /// Whether the client's process still exists.
+    Process {
+        alive: bool,
+    },
+    /// The main agent is at its prompt, though no turn ended: a local command was run, for one.
+    AtPrompt,
     /// The agent exists, and this is known of it.
     Describe(Profile<'a>),
     /// The subagent was known by this other id until now.
     SameAs(&'a str),
+    /// Subagents with the same token are one agent, whichever sessions they are in. It stays in the one that it
+    /// began in, and only the end of the latest ends it.
+    Token(Key),
+    /// All that is told of this [`Actor::Part`] is `owner`'s. Told of a main agent, it makes the whole session a
+    /// subagent of another, once `owner` has a session.
+    PartOf {
+        owner: Who<'a>,
+        /// The part is this tool call, which therefore started any agent that names the part as its parent.
+        call: Option<&'a str>,
+    },
     /// A subagent's span begins, or a main agent's turn.
     Start {
         cause: Cause,
@@ -103,13 +132,28 @@ pub(crate) enum Fact<'a> {
     ToolStart(ToolStart<'a>),
     ToolEnd(ToolEnd<'a>),
     Usage(Usage<'a>),
-    /// The agent is blocked until it does something new, or until this tool has a result.
+    /// The agent is blocked. A wait that belongs to a call ends with that call's result, its answer or its turn. Any
+    /// other ends when the agent does something new.
     Wait {
-        reason: Reason,
+        kind: WaitKind,
+        /// Without `call`, the wait belongs to the open call of this tool, if there is one.
         tool: Option<&'a str>,
+        call: Option<&'a str>,
     },
-    /// The agent is no longer blocked.
+    /// This call was let through or answered, and has no result yet.
+    Answered(&'a str),
+    /// Every wait of the agent is over.
     Resume,
+    /// Work that the agent left running, and will be woken for, began or ended. See [`Ending::turn_only`].
+    Background {
+        task: &'a str,
+        running: bool,
+    },
+    /// The agent's context was compacted. Sources that tell of one compaction do so within a few seconds.
+    Compacted,
+    /// The most tokens that the agent's context can hold.
+    ContextLimit(u32),
+    Cost(StatedCost<'a>),
     /// The agent is still there.
     Alive,
     /// The runtime judged the agent's result. A rejection also ends the agent.
@@ -119,6 +163,41 @@ pub(crate) enum Fact<'a> {
     },
     /// About a workflow of the agent's session.
     Workflow(WorkflowInfo<'a>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum WaitKind {
+    Permission,
+    /// A question or an elicitation.
+    Question,
+    /// A plan that needs approval.
+    Plan,
+    /// It waits for its own children or background work, and needs nobody.
+    Yield,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ClientState {
+    /// Some agent works, and no prompt is open.
+    Busy,
+    /// A prompt is open, for an agent that it does not name.
+    Waiting(WaitKind),
+    /// No agent works.
+    Idle,
+}
+
+/// A cost in the client's own words.
+pub(crate) struct StatedCost<'a> {
+    pub usd: f64,
+    pub model: Option<&'a str>,
+    pub scope: CostScope<'a>,
+}
+
+pub(crate) enum CostScope<'a> {
+    /// The reply whose [`Usage::id`] this is.
+    Reply(&'a str),
+    /// A running total over all agents of the session.
+    Session,
 }
 
 /// What a producer that has panes of its own says about them.
@@ -143,6 +222,8 @@ pub(crate) struct SessionInfo<'a> {
 pub(crate) struct Profile<'a> {
     /// The producer's description or label. Never a generated slug.
     pub name: Option<&'a str>,
+    /// Names it while it has neither a name nor a task: the command that was typed, for one.
+    pub fallback_name: Option<&'a str>,
     pub agent_type: Option<&'a str>,
     pub model: Option<&'a str>,
     pub task: Option<Text<'a>>,
@@ -162,6 +243,8 @@ pub(crate) struct Profile<'a> {
 pub(crate) enum Role {
     /// Its records begin with no task. It is internal unless it uses tools or a call turns out to have started it.
     Unprompted,
+    /// It is idle between its turns, and outlives those of its parent.
+    Teammate,
     /// A member of some workflow.
     Member,
     /// A helper that the client runs for itself.
@@ -172,7 +255,8 @@ pub(crate) enum Role {
 pub(crate) enum Cause {
     /// Opens a span, unless one is open. After an end, it is a retry.
     Start,
-    /// Opens a span even if one is open: the producer says it once for each attempt.
+    /// Opens a span even if one is open: the producer says it once for each attempt. For a main agent it is a new
+    /// turn for certain, which ends the last one and its foreground agents.
     Attempt,
     /// Opens a new run, unless a span is open.
     Continuation,
@@ -191,6 +275,8 @@ pub(crate) struct Ending<'a> {
     pub duration: Option<Millis>,
     /// The fingerprint of the reply that its result is one part of. The parts come in order, each as an ending.
     pub reply: Option<u64>,
+    /// It may end only a turn. A teammate is then idle, and an agent with [`Fact::Background`] work waits for that.
+    pub turn_only: bool,
 }
 
 impl<'a> Ending<'a> {
@@ -205,7 +291,17 @@ impl<'a> Ending<'a> {
             (_, Witness::Metadata) => Reason::MarkedFinished,
             (_, Witness::Guess) => Reason::LastMessage,
         };
-        Self { outcome, reason, witness, result: None, error: None, call: None, duration: None, reply: None }
+        Self {
+            outcome,
+            reason,
+            witness,
+            result: None,
+            error: None,
+            call: None,
+            duration: None,
+            reply: None,
+            turn_only: false,
+        }
     }
 
     /// Adds the text that came with the ending: its result if it completed, else its error.
@@ -272,6 +368,12 @@ pub(crate) struct Usage<'a> {
     pub cache_write_1h: u32,
     /// False when the counts are from before the reply's end.
     pub exact: bool,
+    /// It was served in a faster mode, which has a rate of its own.
+    pub fast: bool,
+    /// It is of all the session's agents together, so it counts for the session and for none of them.
+    pub shared: bool,
+    /// It is no reply of the agent's own conversation (an advisor's, or a sum), so it says nothing of its context.
+    pub aside: bool,
 }
 
 /// A workflow goes by a run id, a task id or both. Naming both ties them together.
