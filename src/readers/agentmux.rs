@@ -3,7 +3,7 @@
 use crate::event::{
     Actor, Directive, Ending, Fact, Profile, Role, Text, ToolEnd, When, Who, Witness, WorkflowId, WorkflowInfo,
 };
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Limit, Value};
 use crate::view::{EntryKind, Reason, Status, ToolStatus};
@@ -15,7 +15,7 @@ pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
 #[derive(Default)]
 struct AgentMux {
     /// The blocks whose old transcripts are being replayed as if they were new.
-    replaying: Table,
+    replaying: KeySet,
 }
 
 /// An event's payload, whose keys are in camel case, or a record, which has the same ones in snake case.
@@ -52,7 +52,7 @@ impl AgentMux {
     fn event(&mut self, name: &[u8], event: Value, data: Data, out: &mut Out) {
         if let Some(block) = data.get("parent_block_id").str() {
             out.direct(Directive::Own(block));
-            if self.replaying.has(fingerprint(0, block)) {
+            if self.replaying.contains(&Key::of(block)) {
                 (out.header.replayed, out.header.when) = (true, When::Timeless);
             }
         }
@@ -103,7 +103,7 @@ impl AgentMux {
             },
             b"subagent:block_pruned" => match data.get("block_id").str() {
                 Some(block) => {
-                    self.replaying.remove(fingerprint(0, block));
+                    self.replaying.remove(&Key::of(block));
                     out.direct(Directive::Prune(block));
                 }
                 None => out.missing_id("an AgentMux event has no block id"),
@@ -119,8 +119,9 @@ impl AgentMux {
     fn backfill(&mut self, scope: Value, done: bool, out: &mut Out) {
         let scope = scope.str().unwrap_or_default();
         let Some(owner) = scope.strip_prefix("block:") else { return };
-        let key = fingerprint(0, owner);
-        if if done { self.replaying.remove(key).is_some() } else { self.replaying.insert(key, 0).is_none() } {
+        let key = Key::of(owner);
+        let changed = if done { self.replaying.remove(&key) } else { self.replaying.insert(key) };
+        if changed {
             out.direct(Directive::Backfill { owner, done });
         }
     }

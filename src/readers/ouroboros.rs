@@ -1,7 +1,7 @@
 //! Ouroboros's `execution.subagent.*` events, as objects and as database rows. The root execution is the session.
 
 use crate::event::{Actor, Cause, Channel, Ending, Fact, Profile, Text, Who, Witness};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
 use crate::view::Status;
@@ -13,7 +13,7 @@ pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
 #[derive(Default)]
 struct Ouroboros {
     /// The subagents whose ids do not show that they are.
-    children: Table,
+    children: KeySet,
 }
 
 impl Reader for Ouroboros {
@@ -43,7 +43,7 @@ impl Reader for Ouroboros {
 
 impl Ouroboros {
     fn is_child(&self, id: &str) -> bool {
-        parent_of(id).is_some() || self.children.has(fingerprint(0, id))
+        parent_of(id).is_some() || self.children.contains(&Key::of(id))
     }
 
     fn describe(&mut self, id: &str, data: Value, out: &mut Out) {
@@ -61,7 +61,7 @@ impl Ouroboros {
 
     fn remember(&mut self, child: &str) {
         if parent_of(child).is_none() {
-            self.children.insert(fingerprint(0, child), 0);
+            self.children.insert(Key::of(child));
         }
     }
 }

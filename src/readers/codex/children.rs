@@ -3,7 +3,7 @@
 use super::readable;
 use super::tools::Calls;
 use crate::event::{Actor, Cause, Ending, Fact, Profile, Text, When, Who, Witness};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
 use crate::scan::{Value, with_json};
 use crate::view::{EntryKind, Status};
@@ -11,7 +11,7 @@ use crate::view::{EntryKind, Status};
 #[derive(Default)]
 pub(super) struct Children {
     /// Indexes into `all`, by id and by path.
-    index: Table,
+    index: KeyMap<usize>,
     all: Vec<Child>,
 }
 
@@ -78,7 +78,7 @@ impl Children {
         let Some(id) = thread.str() else { return };
         if self.find(thread.tag()).is_none() {
             for key in [thread, path.or(thread)] {
-                self.index.insert(fingerprint(0, key.tag()), self.all.len() as u32);
+                self.index.insert(Key::of(key.tag()), self.all.len());
             }
             self.all.push(Child { id: id.into(), follow_ups: 0, reports: 0 });
         }
@@ -141,7 +141,7 @@ impl Children {
     }
 
     fn find(&mut self, id_or_path: &[u8]) -> Option<&mut Child> {
-        self.all.get_mut(self.index.get(fingerprint(0, id_or_path))? as usize)
+        self.all.get_mut(*self.index.get(&Key::of(id_or_path))?)
     }
 }
 

@@ -3,16 +3,10 @@
 use super::children::Children;
 use super::readable;
 use crate::event::{Fact, Spawn, Text, ToolEnd, ToolStart, Who};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
 use crate::scan::Value;
 use crate::view::{Millis, ToolStatus};
-
-const SPAWN: u32 = 1;
-const FOLLOW_UP: u32 = 2;
-/// JavaScript that calls other tools, whose events have ids of their own.
-const SCRIPT: u32 = 4;
-const FAILED: u32 = 8;
 
 /// How the client begins the output of a call that did not work.
 const REFUSALS: [&str; 7] = [
@@ -27,24 +21,39 @@ const REFUSALS: [&str; 7] = [
 
 #[derive(Default)]
 pub(super) struct Calls {
-    /// The flags of each open call.
-    open: Table,
+    open: KeyMap<Call>,
     open_scripts: u32,
     /// The script that is running, and since when, unless it has overlapped another.
-    only_script: Option<(u64, Millis)>,
+    only_script: Option<(Key, Millis)>,
+}
+
+#[derive(Default)]
+struct Call {
+    tool: Tool,
+    failed: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tool {
+    Spawn,
+    FollowUp,
+    /// JavaScript that calls other tools, whose events have ids of their own.
+    Script,
+    #[default]
+    Other,
 }
 
 impl Calls {
     pub fn start(&mut self, who: Who, item: Value, out: &mut Out) {
         let (call, name) = (item.get("call_id"), item.get("name"));
-        let (id, key) = (call.or(item.get("id")).str(), fingerprint(0, call.tag()));
-        let flags = match name.tag() {
-            b"spawn_agent" => SPAWN,
-            b"followup_task" => FOLLOW_UP,
-            b"exec" => SCRIPT,
-            _ => 0,
+        let (id, key) = (call.or(item.get("id")).str(), Key::of(call.tag()));
+        let tool = match name.tag() {
+            b"spawn_agent" => Tool::Spawn,
+            b"followup_task" => Tool::FollowUp,
+            b"exec" => Tool::Script,
+            _ => Tool::Other,
         };
-        if call.is_some() && self.open.insert(key, flags).is_none() && flags == SCRIPT {
+        if call.is_some() && self.open.insert(key, Call { tool, failed: false }).is_none() && tool == Tool::Script {
             self.open_scripts += 1;
             self.only_script = (self.open_scripts == 1).then_some((key, out.time().unwrap_or(0)));
         }
@@ -52,7 +61,7 @@ impl Calls {
         let kind = item.get("type").str().unwrap_or_default();
         let name = name.str().unwrap_or(kind.strip_suffix("_call").unwrap_or_default());
         item.get("arguments").or(item.get("input")).or(item.get("action")).embedded(|input| {
-            let spawn = (flags == SPAWN).then(|| Spawn {
+            let spawn = (tool == Tool::Spawn).then(|| Spawn {
                 name: input.get("task_name").str(),
                 agent_type: input.get("agent_type").str(),
                 task: readable(input.get("message")),
@@ -71,13 +80,13 @@ impl Calls {
     pub fn end(&mut self, who: Who, item: Value, children: &mut Children, out: &mut Out) {
         let (call, output) = (item.get("call_id"), item.get("output").or(item.get("tools")));
         let Some(id) = call.str() else { return out.missing_id("a Codex tool output has no call_id") };
-        let flags = self.open.remove(fingerprint(0, call.tag())).unwrap_or(0);
-        if flags & SCRIPT != 0 {
+        let Call { tool, failed } = self.open.remove(&Key::of(call.tag())).unwrap_or_default();
+        if tool == Tool::Script {
             (self.open_scripts, self.only_script) = (self.open_scripts.saturating_sub(1), None);
         }
         let head = output.text(200).text;
-        let mut failed = flags & FAILED != 0 || tells_of_failure(&head);
-        if flags & SPAWN != 0 {
+        let mut failed = failed || tells_of_failure(&head);
+        if tool == Tool::Spawn {
             output.embedded(|receipt| {
                 failed |= !receipt.is_object();
                 children.link(who, receipt.get("agent_id"), receipt.missing(), call, out);
@@ -103,21 +112,21 @@ impl Calls {
         if !failed {
             return;
         }
-        let mut key = fingerprint(0, event.get("call_id").or(event.get("id")).tag());
+        let mut key = Key::of(event.get("call_id").or(event.get("id")).tag());
         // A command can outlive its script, and end while the next one runs.
         if let Some((script, since)) = self.only_script
-            && !self.open.has(key)
+            && !self.open.contains_key(&key)
             && envelope.get("started_at_ms").time().is_none_or(|started| started >= since)
         {
             key = script;
         }
-        if self.open.has(key) {
-            *self.open.or_insert(key, 0) |= FAILED;
+        if let Some(call) = self.open.get_mut(&key) {
+            call.failed = true;
         }
     }
 
     pub fn is_follow_up(&self, call: Value) -> bool {
-        self.open.get(fingerprint(0, call.tag())) == Some(FOLLOW_UP)
+        self.open.get(&Key::of(call.tag())).is_some_and(|call| call.tool == Tool::FollowUp)
     }
 }
 

@@ -5,7 +5,7 @@ mod runs;
 
 use self::runs::{Run, Runs};
 use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, WaitKind, Who};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Status, ToolStatus};
@@ -18,9 +18,9 @@ pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
 struct OpenClaw {
     runs: Runs,
     /// The spawned sessions whose keys do not show that they are.
-    spawned: Table,
-    /// For each tool call id, the fingerprint of the run that used it first.
-    callers: Table,
+    spawned: KeySet,
+    /// For each tool call id, the run that used it first.
+    callers: KeyMap<Key>,
 }
 
 impl Reader for OpenClaw {
@@ -114,8 +114,8 @@ impl OpenClaw {
 
     /// Some model providers number their calls afresh in each run. An id that another run has used gets a prefix.
     fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<&'a str> {
-        let (id, run) = (data.get("toolCallId").str()?, fingerprint(0, run_id) as u32);
-        let is_first = *self.callers.or_insert(fingerprint(0, id), run) == run;
+        let (id, run) = (data.get("toolCallId").str()?, Key::of(run_id));
+        let is_first = *self.callers.entry(Key::of(id)).or_insert(run) == run;
         Some(if is_first { id } else { data.keep([run_id, "/", id].concat()) })
     }
 
@@ -160,12 +160,12 @@ impl OpenClaw {
 
     fn mark_spawned(&mut self, key: &str) {
         if !names_a_subagent(key) {
-            self.spawned.insert(fingerprint(0, key), 0);
+            self.spawned.insert(Key::of(key));
         }
     }
 
     fn identify<'a>(&self, key: &'a str) -> Who<'a> {
-        let is_child = names_a_subagent(key) || self.spawned.has(fingerprint(0, key));
+        let is_child = names_a_subagent(key) || self.spawned.contains(&Key::of(key));
         if is_child { Who::global(key) } else { Who::main(key) }
     }
 }

@@ -1,25 +1,20 @@
 //! What must be remembered of each OpenClaw run: whose it is, and the reply that it is streaming.
 
 use crate::event::{Text, When, Who};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
 use crate::scan::Value;
 use crate::view::{EntryKind, Millis, Status};
 
-/// How many runs are remembered after they have ended, for their retries and late events.
-const KEPT: usize = 1_024;
-
 #[derive(Default)]
 pub(super) struct Runs {
-    /// Indexes into `all`: by run id, and by session key for the run that started last.
-    index: Table,
-    all: Vec<Run>,
-    sweep_at: usize,
+    by_id: KeyMap<Run>,
+    /// For each session key, the run that started last.
+    latest: KeyMap<Key>,
 }
 
 #[derive(Default)]
 pub(super) struct Run {
-    id: u64,
     /// Its session key, which not every event has.
     pub key: Option<String>,
     /// It was shown under its run id, for want of a key.
@@ -33,48 +28,18 @@ pub(super) struct Run {
     pub reply: Reply,
 }
 
-impl Run {
-    fn session(&self) -> Option<u64> {
-        self.key.as_ref().map(|key| fingerprint(1, key))
-    }
-}
-
 impl Runs {
     pub fn get(&mut self, id: &str) -> &mut Run {
-        let id = fingerprint(0, id);
-        let at = self.index.get(id).map(|at| at as usize).unwrap_or_else(|| {
-            if self.all.len() >= self.sweep_at {
-                self.sweep();
-            }
-            self.index.insert(id, self.all.len() as u32);
-            self.all.push(Run { id, ..Run::default() });
-            self.all.len() - 1
-        });
-        &mut self.all[at]
+        self.by_id.entry(Key::of(id)).or_default()
     }
 
     /// Notes that this run is its session's from now on.
     pub fn take_over(&mut self, id: &str, time: Option<Millis>) {
-        let Some(at) = self.index.get(fingerprint(0, id)) else { return };
-        let session = self.all[at as usize].session();
-        if let Some(earlier) = session.and_then(|session| self.index.insert(session, at)).filter(|&run| run != at) {
-            self.all[earlier as usize].replaced_at = time;
+        let Some(session) = self.get(id).key.as_ref().map(Key::of) else { return };
+        let earlier = self.latest.insert(session, Key::of(id)).filter(|&run| run != Key::of(id));
+        if let Some(earlier) = earlier.and_then(|run| self.by_id.get_mut(&run)) {
+            earlier.replaced_at = time;
         }
-    }
-
-    fn sweep(&mut self) {
-        let recent = self.all.len().saturating_sub(KEPT);
-        self.index = Table::default();
-        for (at, run) in std::mem::take(&mut self.all).into_iter().enumerate() {
-            if at >= recent || (run.outcome.is_none() && run.replaced_at.is_none()) {
-                let session = run.session().filter(|_| run.first_start.is_some() && run.replaced_at.is_none());
-                for key in [run.id, session.unwrap_or(run.id)] {
-                    self.index.insert(key, self.all.len() as u32);
-                }
-                self.all.push(run);
-            }
-        }
-        self.sweep_at = 2 * self.all.len() + KEPT;
     }
 }
 
