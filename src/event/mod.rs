@@ -5,6 +5,7 @@
 #![allow(dead_code, reason = "the model and the readers take up the newer facts one by one")]
 
 use crate::hash::{Key, fingerprint};
+use crate::readers::Format;
 use crate::scan::{Clip, Limit, Value, fields};
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
 use std::borrow::Cow;
@@ -19,6 +20,8 @@ pub(crate) trait Sink {
 /// What holds for the events that a reader emits next. It starts afresh with each record.
 #[derive(Clone, Default)]
 pub(crate) struct Header {
+    /// The format that claimed the record.
+    pub format: Format,
     pub channel: Channel,
     pub when: When,
     /// The fingerprint of the producer's id for the record. Records with the same one are the same record.

@@ -6,11 +6,13 @@ mod claude;
 mod codex;
 mod openclaw;
 mod ouroboros;
+mod shared;
 mod swarmlens;
 
 use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, When, Who};
 use crate::scan::Value;
 use crate::view::{DiagnosticCode, EntryKind, Millis};
+use shared::wrapper::Wrapper;
 use std::sync::Arc;
 
 const COMPACTED: &str = "Conversation compacted";
@@ -25,20 +27,21 @@ trait Reader: Send {
 /// Makes a reader for the source with this name, which for a file is its path.
 type NewReader = fn(&str) -> Box<dyn Reader>;
 
-const FORMATS: &[(&str, NewReader)] = &[
-    ("claude-transcript", claude::transcript::reader),
-    ("claude-hooks", claude::hooks::reader),
-    ("claude-stream-json", claude::stream::reader),
-    ("codex-rollout", codex::reader),
-    ("openclaw", openclaw::reader),
-    ("arawn", arawn::reader),
-    ("ouroboros", ouroboros::reader),
-    ("agentmux", agentmux::reader),
-    ("swarmlens", swarmlens::reader),
+/// Each format's name, its producer and its reader.
+const FORMATS: &[(&str, &str, NewReader)] = &[
+    ("claude-transcript", "claude-code", claude::transcript::reader),
+    ("claude-hooks", "claude-code", claude::hooks::reader),
+    ("claude-stream-json", "claude-code", claude::stream::reader),
+    ("codex-rollout", "codex", codex::reader),
+    ("openclaw", "openclaw", openclaw::reader),
+    ("arawn", "arawn", arawn::reader),
+    ("ouroboros", "ouroboros", ouroboros::reader),
+    ("agentmux", "agentmux", agentmux::reader),
+    ("swarmlens", "swarmlens", swarmlens::reader),
 ];
 
 /// An input format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Format(usize);
 
 impl Format {
@@ -49,7 +52,17 @@ impl Format {
 
     /// The names of all formats.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        FORMATS.iter().map(|&(name, _)| name)
+        FORMATS.iter().map(|&(name, ..)| name)
+    }
+
+    /// The name of this format.
+    pub fn name(self) -> &'static str {
+        FORMATS[self.0].0
+    }
+
+    /// The program or standard that writes this format, such as `claude-code`.
+    pub fn producer(self) -> &'static str {
+        FORMATS[self.0].1
     }
 }
 
@@ -128,25 +141,43 @@ fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
     Usage { input, output, cache_read, cache_write, exact, ..Usage::default() }
 }
 
-/// The readers of one source. Each record goes to the one that claims it.
+/// The readers of one source. Each record goes to the one that claims it, as it is or else out of its wrapper.
 pub(crate) struct Readers {
     source: Arc<String>,
     readers: [Option<Box<dyn Reader>>; FORMATS.len()],
-    latest: usize,
+    /// The format of the last record that was claimed, which the next one most likely shares.
+    latest: Format,
+    latest_was_wrapped: bool,
 }
 
 impl Readers {
     pub fn new(source: Arc<String>) -> Self {
-        Self { source, readers: [const { None }; _], latest: 0 }
+        Self { source, readers: [const { None }; _], latest: Format::default(), latest_was_wrapped: false }
     }
 
     pub fn read(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
-        let (first, tries) = format.map_or((self.latest, FORMATS.len()), |Format(index)| (index, 1));
+        if self.latest_was_wrapped && self.unwrap(format.or(Some(self.latest)), record, sink) {
+            return true;
+        }
+        let claimed_as_is = self.offer(format, record, When::Missing, sink);
+        self.latest_was_wrapped = !claimed_as_is && self.unwrap(format, record, sink);
+        claimed_as_is || self.latest_was_wrapped
+    }
+
+    fn unwrap(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
+        Wrapper::of(record)
+            .is_some_and(|wrapper| wrapper.open(sink, |payload, when, sink| self.offer(format, payload, when, sink)))
+    }
+
+    /// Offers a record to the reader of `format`, or without one to each reader in turn.
+    fn offer(&mut self, format: Option<Format>, record: Value, when: When, sink: &mut dyn Sink) -> bool {
+        let (Format(first), tries) = format.map_or((self.latest, FORMATS.len()), |format| (format, 1));
         (first..first + tries).map(|index| index % FORMATS.len()).any(|index| {
-            let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].1(&self.source));
-            let claimed = reader.read(record, &mut Out { header: Header::default(), sink });
+            let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].2(&self.source));
+            let header = Header { format: Format(index), when, ..Header::default() };
+            let claimed = reader.read(record, &mut Out { header, sink });
             if claimed {
-                self.latest = index;
+                self.latest = Format(index);
             }
             claimed
         })

@@ -1,0 +1,5 @@
+//! What several readers need.
+
+#[cfg(test)]
+pub(super) mod testing;
+pub(super) mod wrapper;
