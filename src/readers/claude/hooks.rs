@@ -2,12 +2,12 @@
 
 use super::path::Ids;
 use super::tools::{self, Outcome, Tool};
-use super::{notification, workflow};
+use super::{lookalikes, notification, workflow};
 use crate::event::{
     Actor, Cause, Channel, Ending, Fact, Profile, SessionInfo, Text, ToolEnd, WaitKind, When, Who, Witness, WorkflowId,
     WorkflowInfo,
 };
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeySet};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Status, ToolStatus};
@@ -19,11 +19,11 @@ pub(in crate::readers) fn reader(_source: &str) -> Box<dyn Reader> {
 #[derive(Default)]
 struct Hooks {
     /// The tools that asked for a permission and have not run, by agent.
-    unanswered: Table,
+    unanswered: KeySet,
     /// Whether this client sends `PermissionRequest`, which unlike `Notification` names the agent.
     names_requests: bool,
     /// The agents that have been sent a message. The next start of one is a continuation, not a retry.
-    addressed: Table,
+    addressed: KeySet,
 }
 
 /// A payload, and the row around it, either of which may hold a field.
@@ -42,8 +42,8 @@ impl<'a> Hook<'a> {
         }
     }
 
-    fn permission_key(self, tool: Value) -> u64 {
-        fingerprint(fingerprint(fingerprint(0, self.get("session_id").tag()), self.get("agent_id").tag()), tool.tag())
+    fn permission_key(self, tool: Value) -> Key {
+        Key::of(self.get("session_id").tag()).and(self.get("agent_id").tag()).and(tool.tag())
     }
 }
 
@@ -61,12 +61,13 @@ impl Reader for Hooks {
         let mut read = |payload: Value<'_>| {
             let hook = Hook { payload, row: record, who: Who::main("") };
             let name = hook.get("hook_event_name").or(hook.get("hook_event_type"));
-            if name.is_string() {
+            let is_ours = name.is_string() && !lookalikes::is_foreign_hook(name.tag(), payload);
+            if is_ours {
                 out.header.channel = Channel::Hook;
                 out.header.when = time.or(payload.get("timestamp")).time().into();
                 self.identify(name.tag(), hook, out);
             }
-            name.is_string()
+            is_ours
         };
         if payload.is_some() { payload.embedded(read) } else { read(record) }
     }
@@ -115,7 +116,7 @@ impl Hooks {
             }
             b"PreToolUse" => {
                 if Tool::named(hook.get("tool_name")) == Tool::Send {
-                    self.addressed.insert(fingerprint(0, hook.get("tool_input").get("to").tag()), 0);
+                    self.addressed.insert(Key::of(hook.get("tool_input").get("to").tag()));
                 }
                 out.emit(
                     who,
@@ -130,7 +131,7 @@ impl Hooks {
             b"PostToolBatch" => hook.get("tool_calls").items().for_each(|call| self.batch_item(hook, call, out)),
             b"PermissionRequest" => {
                 self.names_requests = true;
-                self.unanswered.insert(hook.permission_key(hook.get("tool_name")), 0);
+                self.unanswered.insert(hook.permission_key(hook.get("tool_name")));
                 let tool = hook.get("tool_name").str();
                 let text = format!("Permission requested for {}", tool.unwrap_or("a tool"));
                 out.emit(who, notice(Text::derived(text, hook.get("tool_input"))));
@@ -143,7 +144,7 @@ impl Hooks {
                 }
             }
             b"SubagentStart" => {
-                let is_addressed = self.addressed.remove(fingerprint(0, hook.get("agent_id").tag())).is_some();
+                let is_addressed = self.addressed.remove(&Key::of(hook.get("agent_id").tag()));
                 out.start(who, if is_addressed { Cause::Continuation } else { Cause::Start });
             }
             b"SubagentStop" => {
@@ -169,7 +170,7 @@ impl Hooks {
         let (id, name, input) = (hook.get("tool_use_id"), hook.get("tool_name"), hook.get("tool_input"));
         let (data, error, tool) = (hook.get("tool_response"), hook.get("error"), Tool::named(name));
         if !self.unanswered.is_empty() {
-            self.unanswered.remove(hook.permission_key(name));
+            self.unanswered.remove(&hook.permission_key(name));
         }
         if id.is_some() {
             let ended = out.header.when;
@@ -198,7 +199,7 @@ impl Hooks {
         if !id.is_some() {
             return;
         }
-        let denied = self.unanswered.remove(hook.permission_key(name)).is_some();
+        let denied = self.unanswered.remove(&hook.permission_key(name));
         let status =
             if denied || response.text(ERROR.len()).text == ERROR { ToolStatus::Error } else { ToolStatus::Ok };
         out.emit(hook.who, tools::start(id, name, input, true));

@@ -3,7 +3,7 @@
 use super::notification;
 use super::tools::{self, Outcome, Tool};
 use crate::event::{Actor, Cause, Channel, Ending, Fact, Profile, Role, Text, ToolEnd, Usage, Who, Witness};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap, fingerprint};
 use crate::readers::Out;
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Status, ToolStatus};
@@ -30,15 +30,18 @@ pub(super) struct Line<'a> {
 
 #[derive(Default)]
 pub(super) struct Messages {
-    /// The open calls whose results tell of subagents, as indexes into `TRACKED`, with `WAITS` added.
-    calls: Table,
+    /// The open calls whose results tell of subagents.
+    calls: KeyMap<OpenCall>,
     /// What the usage that was last told came from. Each line of a reply repeats it.
     told: ([Vec<u8>; 2], bool, Channel),
 }
 
-const TRACKED: [Tool; 4] = [Tool::Spawn, Tool::Workflow, Tool::Send, Tool::Stop];
-/// The call says that it does not run in the background.
-const WAITS: u32 = 4;
+#[derive(Clone, Copy)]
+struct OpenCall {
+    tool: Tool,
+    /// The call says that it does not run in the background.
+    waits: bool,
+}
 
 impl Messages {
     pub fn assistant(&mut self, line: &Line, out: &mut Out) {
@@ -68,9 +71,9 @@ impl Messages {
             if kind.is("tool_use") {
                 called = true;
                 let tool = Tool::named(name);
-                if let Some(index) = TRACKED.iter().position(|&tracked| tracked == tool) {
+                if tool != Tool::Other {
                     let waits = input.get("run_in_background").bool() == Some(false);
-                    self.calls.insert(fingerprint(0, id.tag()), index as u32 + WAITS * u32::from(waits));
+                    self.calls.insert(Key::of(id.tag()), OpenCall { tool, waits });
                 }
                 out.emit(who, tools::start(id, name, input, false));
             } else if kind.is("text") && block.get("text").is_string() && !std::mem::replace(&mut said, true) {
@@ -135,9 +138,9 @@ impl Messages {
             true => ToolStatus::Error,
             false => ToolStatus::Ok,
         };
-        let tracked = (!self.calls.is_empty()).then(|| self.calls.remove(fingerprint(0, id.tag()))).flatten();
-        let tool = tracked.map_or_else(|| Tool::by_result(data), |index| TRACKED[(index % WAITS) as usize]);
-        let waited = tracked >= Some(WAITS);
+        let tracked = (!self.calls.is_empty()).then(|| self.calls.remove(&Key::of(id.tag()))).flatten();
+        let tool = tracked.map_or_else(|| Tool::by_result(data), |call| call.tool);
+        let waited = tracked.is_some_and(|call| call.waits);
         let id = id.str();
         tools::result(line.who, tool, &Outcome { call: id, status, data, text, waited }, out);
         // The text of a subagent's result is wrapped in notes for the model.

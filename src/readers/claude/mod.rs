@@ -2,6 +2,7 @@
 
 mod files;
 pub(super) mod hooks;
+mod lookalikes;
 mod message;
 mod notification;
 mod path;

@@ -26,7 +26,7 @@ impl Ids {
     }
 }
 
-fn parts_from_the_end(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn parts_from_the_end(path: &str) -> impl Iterator<Item = &str> {
     let mut end = path.len();
     path.as_bytes().rsplit(|byte| matches!(byte, b'/' | b'\\')).map(move |part| {
         let start = end - part.len();

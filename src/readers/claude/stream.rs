@@ -7,7 +7,7 @@ use crate::event::{
     Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, Usage, WaitKind, When, Who, Witness, WorkflowId,
     WorkflowInfo,
 };
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Status};
@@ -22,7 +22,7 @@ struct Stream {
     /// Control messages name no session.
     session: Option<String>,
     /// The subagents that have been started. Another start of one is a continuation.
-    started: Table,
+    started: KeySet,
     /// The id of the reply that is being streamed in parts, with the call that its agent works for.
     partial: Option<(String, Vec<u8>)>,
 }
@@ -119,7 +119,7 @@ impl Stream {
     fn task(&mut self, main: Who, subtype: &[u8], task: &str, record: Value, out: &mut Out) {
         let (who, call) = (main.other(Actor::Id(task)), record.get("tool_use_id").str());
         let (call, id) = (call, WorkflowId { run: None, task: Some(task) });
-        let (kind, key) = (record.get("task_type"), fingerprint(0, task));
+        let (kind, key) = (record.get("task_type"), Key::of(task));
         match subtype {
             b"task_started" if kind.is("local_workflow") => {
                 let name = record.get("workflow_name").str();
@@ -136,18 +136,18 @@ impl Stream {
                     ..workflow::typed(record.get("subagent_type"))
                 };
                 out.emit(who, Fact::Describe(profile));
-                let cause = if self.started.insert(key, 0).is_some() { Cause::Continuation } else { Cause::Start };
+                let cause = if self.started.insert(key) { Cause::Start } else { Cause::Continuation };
                 out.emit(who, Fact::Start { cause, call });
             }
             b"task_progress" => {
                 workflow::progress(main, id, record.get("workflow_progress"), out);
-                if self.started.has(key) || record.get("subagent_type").is_some() {
+                if self.started.contains(&key) || record.get("subagent_type").is_some() {
                     out.emit(who, Fact::Alive);
                 }
             }
             b"task_updated" => {
                 let patch = record.get("patch");
-                if patch.get("is_backgrounded").is_true() && self.started.has(key) {
+                if patch.get("is_backgrounded").is_true() && self.started.contains(&key) {
                     out.emit(who, Fact::Describe(Profile { background: true, ..Profile::default() }));
                 }
                 if let Some(outcome) = outcome(patch.get("status").tag()) {

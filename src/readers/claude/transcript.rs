@@ -4,7 +4,7 @@ use super::message::{Line, Messages};
 use super::path::Ids;
 use super::{files, notification};
 use crate::event::{Actor, Channel, Ending, Fact, Profile, Role, SessionInfo, Text, When, Who, Witness, WorkflowId};
-use crate::hash::{Table, fingerprint};
+use crate::hash::{Key, KeyMap, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields, is_same};
 use crate::view::{EntryKind, Millis, Status};
@@ -28,24 +28,24 @@ struct Transcript {
 /// The oldest layout gives subagents no ids: each is a chain of records, which goes by the id of its first.
 #[derive(Default)]
 struct InlineChains {
-    chain_of: Table,
+    chain_of: KeyMap<usize>,
     roots: Vec<String>,
 }
 
 impl InlineChains {
     fn agent(&mut self, uuid: Value, parent: Value) -> Option<String> {
-        let known = parent.is_some().then(|| self.chain_of.get(fingerprint(0, parent.tag()))).flatten();
+        let known = parent.is_some().then(|| self.chain_of.get(&Key::of(parent.tag())).copied()).flatten();
         let chain = match (known, self.roots.len()) {
             (Some(chain), _) => chain,
             // After a damaged record, the rest of its chain stays with the block that it was written in.
-            (None, count @ 1..) if parent.is_some() => count as u32 - 1,
+            (None, count @ 1..) if parent.is_some() => count - 1,
             (None, count) => {
                 self.roots.push(uuid.str()?.to_owned());
-                count as u32
+                count
             }
         };
-        self.chain_of.insert(fingerprint(0, uuid.tag()), chain);
-        Some(self.roots[chain as usize].clone())
+        self.chain_of.insert(Key::of(uuid.tag()), chain);
+        Some(self.roots[chain].clone())
     }
 }
 
@@ -110,8 +110,10 @@ impl Reader for Transcript {
             id => id,
         };
         let who = Who::main(session).other(agent_id.map_or(Actor::Main, Actor::Id));
+        out.header.may_be_copy = !agent.is_some();
         if !agent.is_some() && uuid.is_some() {
-            out.header.may_be_copy = kind != b"progress" || data.get("agentId").is_some();
+            // A resume by a 1.0 client gives each reply that it copies the time of the resume.
+            out.header.restamped = kind == b"assistant" && version.tag().starts_with(b"1.");
             let origin = request_session.or(forked_from.get("sessionId")).str().filter(|origin| *origin != session);
             if kind == b"assistant" || origin.is_some() {
                 self.copied_from = origin.map(Into::into);

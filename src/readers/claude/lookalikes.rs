@@ -1,0 +1,49 @@
+//! Other clients' hooks, which borrow Claude Code's field names and some of its event names, but not their meanings.
+
+use super::path::parts_from_the_end;
+use crate::scan::{Value, fields};
+
+pub(super) fn is_foreign_hook(name: &[u8], payload: Value) -> bool {
+    fields!(payload, path = "transcript_path", turn = "turn_id", timestamp = "timestamp", cursor = "cursor_version");
+    let mut parts = parts_from_the_end(path.str().unwrap_or_default());
+    let (file, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+
+    // Codex gives null for a thread that it does not store. Claude Code has a `turn_id` too, beside its path.
+    let is_codex = file.starts_with("rollout-") || (!path.is_some() && (path.is_present() || turn.is_some()));
+    // Gemini CLI dates its hooks, and gives an empty path for a chat that it does not store. Qwen Code is its fork.
+    let is_gemini = name.starts_with(b"Before")
+        || name.starts_with(b"After")
+        || name == b"PreCompress"
+        || folder == "chats"
+        || (path.is("") && path.is_string() && timestamp.is_some());
+    is_codex || is_gemini || cursor.is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_foreign_hook;
+    use crate::readers::shared::testing::json;
+    use crate::scan::with_json;
+
+    fn is_foreign(name: &str, payload: serde_json::Value) -> bool {
+        with_json(payload.to_string().as_bytes(), |payload| is_foreign_hook(name.as_bytes(), payload)).unwrap()
+    }
+
+    #[test]
+    fn tells_other_clients_hooks() {
+        assert!(is_foreign("Stop", json!({"transcript_path": "C:\\codex\\rollout-2026-01-01T00-00-00-t.jsonl"})));
+        assert!(is_foreign("SessionStart", json!({"transcript_path": null})));
+        assert!(is_foreign("PreToolUse", json!({"turn_id": "t"})));
+        assert!(is_foreign("BeforeTool", json!({})));
+        assert!(is_foreign("SessionEnd", json!({"transcript_path": "/g/tmp/shop/chats/session-1.jsonl"})));
+        assert!(is_foreign("SessionEnd", json!({"transcript_path": "", "timestamp": "2026-01-01T00:00:00Z"})));
+        assert!(is_foreign("stop", json!({"cursor_version": "2.0"})));
+    }
+
+    #[test]
+    fn keeps_claude_codes_own() {
+        assert!(!is_foreign("Stop", json!({})));
+        assert!(!is_foreign("Stop", json!({"timestamp": 5})));
+        assert!(!is_foreign("MessageDisplay", json!({"transcript_path": "/p/-rollout-x/s.jsonl", "turn_id": "t"})));
+    }
+}
