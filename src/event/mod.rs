@@ -36,6 +36,9 @@ pub(crate) struct Header {
     pub restamped: bool,
     /// The record is written after the time that it states, so its order of arrival says nothing.
     pub looks_back: bool,
+    /// A later [`Channel`] tells the same under other ids. So the record's calls, prompts, replies, notices and usage
+    /// count only while no later channel tells any of that kind for the agent. Its other facts always count.
+    pub echo: bool,
 }
 
 /// Where a source stands to the run. When two tell the same thing, the later variant's version is kept.
