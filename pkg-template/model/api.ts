@@ -156,6 +156,26 @@ export interface LaneOptions {
   resolution?: number;
 }
 
+export interface FindOptions {
+  /** Searches only this session. */
+  sessionId?: string;
+  /** Searches only the agent with this `id`. */
+  agentId?: string;
+  /** Ends the search, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** Gets each entry whose source is out of reach, so that only its preview was searched. */
+  onUnreadable?: (entry: Entry) => void;
+}
+
+/** An entry whose text holds every word. */
+export interface TextMatch {
+  /** The `id` of its agent. */
+  agentId: string;
+  entry: Entry;
+  /** About 200 characters around the words, on one line. */
+  excerpt: string;
+}
+
 export type ParentState = "active" | "idle" | "unknown";
 
 export type NotificationType = Notification["type"];
@@ -212,6 +232,8 @@ export interface Swarm {
    * Each page is a few milliseconds of work and may be empty; go on until `next` is null.
    */
   search: (words: string, options?: { sessionId?: string; cursor?: string | null }) => Page<string>;
+  /** The entries whose whole text holds every word, ignoring case, agent by agent. It reads their sources. */
+  findText: (words: string, options?: FindOptions) => AsyncIterable<TextMatch>;
   /** An entry's raw record, as JSON text. Null when its source is out of reach or has changed. */
   read: (entry: Entry) => Promise<string | null>;
   /** The whole of the text that an entry previews. Null as for `read`. */

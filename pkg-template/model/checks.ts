@@ -22,12 +22,13 @@ const callback: Kind = { wanted: "a function", test: (value) => typeof value ===
 const words: Kind = { wanted: "an array of strings", test: (value) => Array.isArray(value) && value.every(text.test) };
 const list: Kind = { wanted: "an array", test: Array.isArray };
 const object: Kind = { wanted: "an object", test: isObject };
+const signal: Kind = { wanted: "an AbortSignal", test: (value) => isObject(value) && "throwIfAborted" in value };
 const cursor: Kind = {
   wanted: "the `next` of an earlier page",
   test: (value) => value === null || (typeof value === "string" && /^\d+$/.test(value)),
 };
 
-export const KINDS = { amount, positive, number, time, text, callback, words, list, object, cursor };
+export const KINDS = { amount, positive, number, time, text, callback, words, list, object, signal, cursor };
 
 export function check(value: unknown, kind: Kind, name: string, code: ErrorCode = "invalid-argument"): void {
   if (kind.test(value)) return;
@@ -92,8 +93,6 @@ export function checkIngestOptions(options: IngestOptions): void {
     throw new SwarmError("unknown-format", `There is no format ${JSON.stringify(options.format)}. ${remedy}`);
   }
 }
-
-const signal: Kind = { wanted: "an AbortSignal", test: (value) => isObject(value) && "throwIfAborted" in value };
 
 export function checkLoadOptions(options: LoadOptions): void {
   checkOptions(options, { signal, onProgress: callback });

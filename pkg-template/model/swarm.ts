@@ -3,6 +3,7 @@ import type { FilteredContext, NotificationType, ParentState, Swarm, SwarmOption
 import { KINDS, check, checkOptions, checkSwarmOptions, pageArguments } from "./checks.js";
 import { connect } from "./connect.js";
 import { DEFAULT_SOURCE, Feeder } from "./feeder.js";
+import { findText } from "./find-text.js";
 import { load } from "./load.js";
 import { Records } from "./records.js";
 import { Requests, valueOf } from "./requests.js";
@@ -57,7 +58,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
     return entry;
   }
 
-  return {
+  const swarm: Swarm = {
     ingest: (input, ingestOptions = {}) => feeder.ingest(input, ingestOptions),
     end(source = DEFAULT_SOURCE) {
       void runtime.core;
@@ -105,6 +106,10 @@ export function newSwarm(given: SwarmOptions): Swarm {
       checkOptions(scope, { sessionId: KINDS.text, cursor: KINDS.cursor });
       return page(runtime.core.search(words, scope.sessionId, scope.cursor ?? undefined));
     },
+    findText(words, scope) {
+      void runtime.core;
+      return findText(swarm, words, scope);
+    },
     read: async (entry) => records.read(checkEntry(entry)),
     readText: async (entry) => records.readText(checkEntry(entry)),
 
@@ -147,4 +152,5 @@ export function newSwarm(given: SwarmOptions): Swarm {
       runtime.dispose();
     },
   };
+  return swarm;
 }
