@@ -54,11 +54,12 @@ function checkEntry(name, types, update) {
 
 await main(() => {
   const { update = false } = parseArgs({ options: { update: { type: "boolean" } } }).values;
-  /** @type {Record<string, { types?: string }>} */
+  /** @type {Record<string, { types?: string } | null>} */
   const entries = JSON.parse(fs.readFileSync(MANIFEST, "utf8")).exports;
   fs.mkdirSync(REPORTS, { recursive: true });
-  const problems = Object.entries(entries).flatMap(([subpath, { types }]) =>
-    types ? checkEntry(subpath.slice(2) || "index", types, update) : [],
+  const problems = Object.entries(entries).flatMap(([subpath, entry]) =>
+    // The entries below ui/ only give what it has, one element at a time or as JSX.
+    entry?.types && !subpath.startsWith("./ui/") ? checkEntry(subpath.slice(2) || "index", entry.types, update) : [],
   );
   if (problems.length > 0) throw new ScriptError(problems.join("\n"));
 });

@@ -1,7 +1,8 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { createSwarm } from "swarmlens";
-import "swarmlens/ui";
+import "swarmlens/ui/react";
+import "swarmlens/ui/view";
 import { Roster } from "./Roster.js";
 
 const swarm = await createSwarm();

@@ -1,5 +1,20 @@
 // The types that the elements take and emit.
+import type { Swarm } from "../model/api.js";
 import type { Status } from "../model/rows.js";
+
+/** These functions of a model, each of which may answer with a promise. */
+export type Answering<Name extends keyof Swarm> = {
+  readonly [Key in Name]: Swarm[Key] extends (...given: infer Given) => infer Result
+    ? (...given: Given) => Result | Promise<Result>
+    : never;
+};
+
+/** What the elements can show: a model, a worker's model, or a model's past. Without `retire`, nothing is dismissed. */
+export interface SwarmModel
+  extends
+    Pick<Swarm, "getSnapshot" | "subscribe" | "readText">,
+    Answering<"result" | "history" | "segments" | "segmentItems" | "lane" | "periods" | "search" | "findText">,
+    Partial<Answering<"retire">> {}
 
 /** Which agents to show. The ancestors of a match are kept. */
 export interface SwarmFilter {
@@ -18,4 +33,13 @@ export interface SwarmSelection {
   /** The `id` of an agent or a workflow. Null when the selection was cleared, or a session was chosen. */
   readonly id: string | null;
   readonly sessionId: string | null;
+}
+
+/** The events that the elements fire. They bubble out of shadow roots. */
+export interface SwarmEvents {
+  "swarm-select": CustomEvent<SwarmSelection>;
+}
+
+declare global {
+  interface GlobalEventHandlersEventMap extends SwarmEvents {}
 }

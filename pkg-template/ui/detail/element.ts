@@ -5,7 +5,7 @@ import type { Json, Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Entry } from "../../model/rows.js";
 import { formatExact } from "../../text/figures.js";
 import { callLine, callLineStyles } from "../shared/call-line.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { Memo } from "../shared/memo.js";
 import { displayName, isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
@@ -176,5 +176,13 @@ export class SwarmDetail extends SwarmElement {
 
   #stateOf(agent: Agent) {
     return this.#perAgent.get([this.swarm, agent.id], () => ({ limit: ENTRIES_PER_PAGE, openCalls: new Set() }));
+  }
+}
+
+define("swarm-detail", SwarmDetail);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-detail": SwarmDetail;
   }
 }

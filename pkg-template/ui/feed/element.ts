@@ -3,7 +3,7 @@ import { classMap } from "lit/directives/class-map.js";
 import type { Segment, Session } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
 import { callLineStyles } from "../shared/call-line.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { forestOf } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
@@ -231,5 +231,13 @@ export class SwarmFeed extends SwarmElement {
       this.choose(row.segment.agentRef);
     }
     this.redraw();
+  }
+}
+
+define("swarm-feed", SwarmFeed);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-feed": SwarmFeed;
   }
 }

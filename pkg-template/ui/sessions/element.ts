@@ -1,7 +1,7 @@
 import { type TemplateResult, css, html } from "lit";
 import type { Session } from "../../model/rows.js";
 import { formatCost, formatPlural, formatTokens } from "../../text/figures.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { newestFirst } from "../shared/forest.js";
 import { Memo } from "../shared/memo.js";
 import { lookOf, statusIcon } from "../shared/status.js";
@@ -111,5 +111,13 @@ export class SwarmSessions extends SwarmElement {
     if (id === undefined) return;
     this.session = id;
     this.choose(null, id);
+  }
+}
+
+define("swarm-sessions", SwarmSessions);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-sessions": SwarmSessions;
   }
 }

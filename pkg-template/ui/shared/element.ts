@@ -2,15 +2,25 @@ import { LitElement } from "lit";
 import { property } from "lit/decorators.js";
 import type { Swarm } from "../../model/api.js";
 import type { Session } from "../../model/rows.js";
-import type { SwarmFilter, SwarmSelection } from "../api.js";
+import type { SwarmFilter, SwarmModel, SwarmSelection } from "../api.js";
+import { unlessDisposed } from "./read.js";
 import { type Roster, rosterOf } from "./roster.js";
 
-const isDisposed = (error: unknown): boolean => error instanceof Error && "code" in error && error.code === "disposed";
+/** Registers an element, except on a server. A page may load two copies of the package; the first keeps the tag. */
+export function define(tag: string, element: CustomElementConstructor): void {
+  if (typeof customElements !== "undefined" && !customElements.get(tag)) customElements.define(tag, element);
+}
 
 /** What all the elements share: their properties, and drawing at most once a frame. */
 export abstract class SwarmElement extends LitElement {
-  /** The model to show. */
-  @property({ attribute: false }) swarm: Swarm | null = null;
+  /** The model to show. It reads back as it was given, though typed as the usual kind. */
+  @property({ attribute: false })
+  get swarm(): Swarm | null {
+    return this.#given as Swarm | null;
+  }
+  set swarm(model: SwarmModel | null) {
+    this.#given = model;
+  }
   /** The id of the session to show. Without it: all in the tree, and the selection's or the newest elsewhere. */
   @property() session: string | null = null;
   /** The `id` of the selected agent or workflow. */
@@ -23,7 +33,8 @@ export abstract class SwarmElement extends LitElement {
   /** @internal Zero while the element is hidden. */
   widthPx = 0;
 
-  #followed: Swarm | null = null;
+  #given: SwarmModel | null = null;
+  #followed: SwarmModel | null = null;
   #unsubscribe: (() => void) | undefined;
   #resizes: ResizeObserver | undefined;
   #frameRequested = false;
@@ -79,9 +90,14 @@ export abstract class SwarmElement extends LitElement {
     return now;
   };
 
+  /** @internal What to read from. */
+  get model(): SwarmModel | null {
+    return this.#given;
+  }
+
   /** @internal */
   get roster(): Roster {
-    return rosterOf(this.swarm);
+    return rosterOf(this.model);
   }
 
   /** @internal The session of an element that shows only one. */
@@ -109,11 +125,11 @@ export abstract class SwarmElement extends LitElement {
     try {
       super.performUpdate();
     } catch (error) {
-      if (!isDisposed(error)) throw error;
+      unlessDisposed(error);
     }
   }
 
-  #follow(swarm: Swarm | null): void {
+  #follow(swarm: SwarmModel | null): void {
     if (swarm === this.#followed) return;
     this.#unsubscribe?.();
     this.#unsubscribe = undefined;

@@ -1,6 +1,6 @@
 // A snapshot's rows by id, kept up to date at the cost of what changed. All elements of one model share it.
-import type { Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Session, Snapshot } from "../../model/rows.js";
+import type { SwarmModel } from "../api.js";
 import { Censuses } from "./census.js";
 
 const EMPTY: Snapshot = { sessions: [], agents: [], dispatches: [], diagnostics: [] };
@@ -108,9 +108,9 @@ export class Roster {
 }
 
 const NO_SWARM = new Roster();
-const rosters = new WeakMap<Swarm, Roster>();
+const rosters = new WeakMap<SwarmModel, Roster>();
 
-export function rosterOf(swarm: Swarm | null): Roster {
+export function rosterOf(swarm: SwarmModel | null): Roster {
   if (!swarm) return NO_SWARM;
   let roster = rosters.get(swarm);
   if (!roster) rosters.set(swarm, (roster = new Roster()));

@@ -1,7 +1,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Period, Session } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { ancestorsOf, isSelectable } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
@@ -294,5 +294,13 @@ export class SwarmTimeline extends SwarmElement {
     const { startedAt, endedAt, lastEventAt, status } = subject;
     const endMs = isActive(status) ? this.now() : (endedAt ?? lastEventAt ?? startedAt);
     this.#steer((_, scale) => frame(scale, startedAt, endMs));
+  }
+}
+
+define("swarm-timeline", SwarmTimeline);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-timeline": SwarmTimeline;
   }
 }

@@ -1,7 +1,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { isEnded } from "../../model/status.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { type ForestNode, ancestorsOf, forestOf, isSelectable, subjectOf } from "../shared/forest.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, type OutlineRow, isNarrowing } from "../shared/outline.js";
@@ -147,5 +147,13 @@ export class SwarmTree extends SwarmElement {
     this.#list.cursor = (rows.find((other, at) => at > index && other.depth <= row.depth) ?? rows[index - 1]!).key;
     this.#list.scroller?.focus();
     if (row.key === this.selected) this.choose(null);
+  }
+}
+
+define("swarm-tree", SwarmTree);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-tree": SwarmTree;
   }
 }

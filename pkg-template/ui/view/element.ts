@@ -1,6 +1,10 @@
 import { type TemplateResult, html, nothing } from "lit";
+import "../detail/element.js";
+import "../feed/element.js";
+import "../timeline/element.js";
+import "../tree/element.js";
 import type { SwarmFilter, SwarmSelection } from "../api.js";
-import { SwarmElement } from "../shared/element.js";
+import { SwarmElement, define } from "../shared/element.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { sharedStyles } from "../shared/styles.js";
 import { splitter } from "./splitter.js";
@@ -110,5 +114,13 @@ export class SwarmView extends SwarmElement {
         ?.focus();
     }
     this.choose(null);
+  }
+}
+
+define("swarm-view", SwarmView);
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "swarm-view": SwarmView;
   }
 }
