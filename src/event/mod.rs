@@ -36,8 +36,9 @@ pub(crate) struct Header {
     pub restamped: bool,
     /// The record is written after the time that it states, so its order of arrival says nothing.
     pub looks_back: bool,
-    /// A later [`Channel`] tells the same under other ids. So the record's calls, prompts, replies, notices and usage
-    /// count only while no later channel tells any of that kind for the agent. Its other facts always count.
+    /// A later [`Channel`] tells the same under other ids. So the record's calls (with their files), prompts, replies,
+    /// notices and usage count only while no later channel tells any of that kind for the agent. Its other facts
+    /// always count.
     pub echo: bool,
 }
 
@@ -137,6 +138,8 @@ pub(crate) enum Fact<'a> {
     },
     ToolStart(ToolStart<'a>),
     ToolEnd(ToolEnd<'a>),
+    /// A call reads or changes a file, unless the call fails. It may be told with the call's start and again with its end.
+    File(FileUse<'a>),
     Usage(Usage<'a>),
     /// The agent is blocked. A wait that belongs to a call ends with that call's result, its answer or its turn. Any
     /// other ends when the agent does something new.
@@ -357,6 +360,36 @@ pub(crate) struct ToolEnd<'a> {
     pub output: Text<'a>,
     /// The record does not really tell how the call went, so any other one's status is preferred.
     pub implied: bool,
+}
+
+/// One read or edit. A call may make several, of one file or of many.
+pub(crate) struct FileUse<'a> {
+    pub call: &'a str,
+    /// As the producer gives it, so it may be relative to the session's folder.
+    pub path: &'a str,
+    pub action: FileAction,
+    /// The text that was replaced, and the text that was written, where the producer gives them apart.
+    pub old: Option<Text<'a>>,
+    pub new: Option<Text<'a>>,
+    /// Lines that begin with `+`, `-`, a space or `@@`, where it gives those instead.
+    pub diff: Option<Text<'a>>,
+    /// The producer says that it happened, so it counts even if its call, such as a script, goes on to fail.
+    pub done: bool,
+}
+
+impl<'a> FileUse<'a> {
+    pub fn new(call: &'a str, path: &'a str, action: FileAction) -> Self {
+        Self { call, path, action, old: None, new: None, diff: None, done: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum FileAction {
+    Read,
+    /// The file is made, or replaced whole.
+    Write,
+    Edit,
+    Delete,
 }
 
 /// The usage of one reply. For each id, the largest of each count is kept.

@@ -178,6 +178,10 @@ fn fact_line(fact: Fact) -> Line {
             let line = Line::new("ToolEnd").word(end.status).field("id", end.id).field("name", end.name);
             line.text("output", Some(end.output)).flag("implied", end.implied)
         }
+        Fact::File(file) => {
+            let line = Line::new("File").word(file.action).word(file.path).field("call", Some(file.call));
+            line.text("old", file.old).text("new", file.new).text("diff", file.diff).flag("done", file.done)
+        }
         Fact::Usage(usage) => usage_line(usage),
         Fact::Wait { kind, tool, call } => Line::new("Wait").word(kind).field("tool", tool).field("call", call),
         Fact::Answered(call) => Line::new("Answered").field("call", Some(call)),

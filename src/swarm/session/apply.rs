@@ -79,6 +79,7 @@ impl Session {
             | Fact::Token(_)
             | Fact::PartOf { .. }
             | Fact::Background { .. }
+            | Fact::File(_)
             | Fact::Compacted
             | Fact::ContextLimit(_)
             | Fact::Cost(_) => (false, None),
