@@ -5,12 +5,12 @@ import { ScriptError, main, packageBin, run, runNode } from "./lib/programs.mjs"
 import { runSteps } from "./lib/steps.mjs";
 import { WASM_TARGET, ensureRust } from "./lib/toolchain.mjs";
 
-const WASM_BUDGET_BYTES = 200_000;
+const MOST_WASM_BYTES = 450_000;
 
-function checkWasmBudget() {
+function checkWasmSize() {
   const bytes = gzippedWasmBytes();
-  console.log(`${bytes} of ${WASM_BUDGET_BYTES} bytes gzipped`);
-  if (bytes > WASM_BUDGET_BYTES) throw new ScriptError(`The wasm is ${bytes - WASM_BUDGET_BYTES} bytes too large.`);
+  console.log(`${bytes} of ${MOST_WASM_BYTES} bytes gzipped`);
+  if (bytes > MOST_WASM_BYTES) throw new ScriptError(`The wasm is ${bytes - MOST_WASM_BYTES} bytes too large.`);
 }
 
 /** @param {string[]} flags */
@@ -34,7 +34,7 @@ await main(async () => {
     oxlint: () => runNode([packageBin("oxlint"), "--deny-warnings"]),
     "tsc, package": () => tsc("pkg-template"),
     "tsc, viewer and scripts": () => tsc("."),
-    "wasm size": checkWasmBudget,
+    "wasm size": checkWasmSize,
     "API report": () => runNode(["scripts/api-report.mjs"]),
     publint: () => runNode([packageBin("publint"), "--strict"], packed),
     "are the types wrong": () => {

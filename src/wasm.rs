@@ -1,10 +1,14 @@
 //! The binding to JavaScript. It converts arguments and answers, and decides nothing.
-#![allow(missing_docs, clippy::too_many_arguments, reason = "the package's TypeScript is the only caller")]
+#![allow(missing_docs, reason = "the package's TypeScript is the only caller")]
 
+mod arguments;
+mod failure;
 mod wire;
 
 use crate::view::{DiagnosticCode, Millis};
-use crate::{Feed, Format, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm};
+use crate::{Format, Paging, ParentState, Replay, Swarm};
+use arguments::{GivenContextRequest, GivenFeed, GivenOptions, GivenPaging, GivenPrice, GivenRange, GivenRules, read};
+use failure::Refusal;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wire::json_bytes;
@@ -17,8 +21,9 @@ fn borrowed(strings: &[String]) -> Vec<&str> {
     strings.iter().map(String::as_str).collect()
 }
 
-fn paging(limit: f64, cursor: &Option<String>, reverse: bool) -> Paging<'_> {
-    Paging { limit: limit as usize, cursor: cursor.as_deref(), reverse }
+/// One page of a list that may not exist.
+fn page<T: Serialize>(paging: JsValue, list: impl FnOnce(Paging) -> Option<T>) -> Result<Option<String>, Refusal> {
+    Ok(list(read::<GivenPaging>(paging)?.as_paging()).map(|page| json(&page)))
 }
 
 #[wasm_bindgen]
@@ -27,48 +32,13 @@ pub struct Core(Swarm);
 #[wasm_bindgen]
 impl Core {
     #[wasm_bindgen(constructor)]
-    pub fn new(given: &JsValue) -> Self {
-        console_error_panic_hook::set_once();
-        // Read by hand: a derived `Deserialize` brings in float formatting, a tenth of the wasm, for its errors.
-        let get = |name: &str| js_sys::Reflect::get(given, &name.into()).unwrap_or_default();
-        let millis = |name, default: Millis| get(name).as_f64().map_or(default, |value| value as Millis);
-        let size = |name, default: usize| get(name).as_f64().map_or(default, |value| value as usize);
-        let defaults = Options::default();
-        Self(Swarm::new(Options {
-            settle_ms: millis("settleMs", defaults.settle_ms),
-            error_hold_ms: millis("errorHoldMs", defaults.error_hold_ms),
-            quiet_ms: millis("quietMs", defaults.quiet_ms),
-            stall_ms: millis("stallMs", defaults.stall_ms),
-            abandon_ms: millis("abandonMs", defaults.abandon_ms),
-            flush_ms: millis("flushMs", defaults.flush_ms),
-            name_grace_ms: millis("nameGraceMs", defaults.name_grace_ms),
-            history_limit: size("historyLimit", defaults.history_limit),
-            max_result_bytes: size("maxResultBytes", defaults.max_result_bytes),
-            max_record_bytes: size("maxRecordBytes", defaults.max_record_bytes),
-            max_memory_bytes: size("maxMemoryBytes", defaults.max_memory_bytes),
-            ask_for_names: get("askForNames").is_truthy(),
-            ask_for_verdicts: get("askForVerdicts").is_truthy(),
-        }))
+    pub fn new(options: JsValue) -> Result<Self, Refusal> {
+        Ok(Self(Swarm::new(read::<GivenOptions>(options)?.0)))
     }
 
-    /// Says whether all of it was taken.
-    pub fn ingest(
-        &mut self,
-        bytes: &[u8],
-        source: &str,
-        live: bool,
-        format: Option<String>,
-        owner: Option<String>,
-        at: Option<f64>,
-        offset: Option<f64>,
-        replay: Option<u32>,
-        optional: bool,
-        now: f64,
-    ) -> bool {
-        let (format, owner) = (format.as_deref().and_then(Format::named), owner.as_deref());
-        let (at, offset) = (at.map(|at| at as Millis), offset.map(|offset| offset as u64));
-        let feed = Feed { source, live, format, owner, at, offset, replay: replay.map(Replay), optional };
-        self.0.ingest(bytes, feed, now as Millis).is_ok()
+    /// Returns whether all of it was taken.
+    pub fn ingest(&mut self, bytes: &[u8], feed: JsValue, now: f64) -> Result<bool, Refusal> {
+        Ok(self.0.ingest(bytes, read::<GivenFeed>(feed)?.as_feed(), now as Millis).is_ok())
     }
 
     pub fn end(&mut self, source: &str, now: f64) {
@@ -100,16 +70,9 @@ impl Core {
         self.0.has_new_models().then(|| self.0.take_new_models())
     }
 
-    pub fn set_price(
-        &mut self,
-        model: &str,
-        input: f64,
-        output: f64,
-        read: Option<f64>,
-        write: Option<f64>,
-        long: Option<f64>,
-    ) {
-        self.0.set_price(model, Price { input, output, cache_read: read, cache_write: write, cache_write_1h: long });
+    pub fn set_price(&mut self, model: &str, price: JsValue) -> Result<(), Refusal> {
+        self.0.set_price(model, read::<GivenPrice>(price)?.0);
+        Ok(())
     }
 
     pub fn begin_replay(&mut self, owner: Option<String>, is_backfill: bool, now: f64) -> u32 {
@@ -153,6 +116,7 @@ impl Core {
     pub fn report(&mut self, code: &str, source: &str, message: &str) {
         let code = match code {
             "unreadable-source" => DiagnosticCode::UnreadableSource,
+            "memory-limit" => DiagnosticCode::MemoryLimit,
             "gap" => DiagnosticCode::Gap,
             _ => DiagnosticCode::CallbackFailed,
         };
@@ -167,23 +131,16 @@ impl Core {
         self.0.result(id).map(|result| json(&result))
     }
 
-    pub fn history(&mut self, id: &str, limit: f64, cursor: Option<String>, reverse: bool) -> Option<String> {
-        self.0.history(id, paging(limit, &cursor, reverse)).map(|page| json(&page))
+    pub fn history(&mut self, id: &str, paging: JsValue) -> Result<Option<String>, Refusal> {
+        page(paging, |paging| self.0.history(id, paging))
     }
 
-    pub fn segments(
-        &mut self,
-        id: &str,
-        limit: f64,
-        cursor: Option<String>,
-        reverse: bool,
-        items: f64,
-    ) -> Option<String> {
-        self.0.segments(id, paging(limit, &cursor, reverse), items as usize).map(|page| json(&page))
+    pub fn segments(&mut self, id: &str, paging: JsValue, item_limit: f64) -> Result<Option<String>, Refusal> {
+        page(paging, |paging| self.0.segments(id, paging, item_limit as usize))
     }
 
-    pub fn segment_items(&mut self, id: &str, limit: f64, cursor: Option<String>, reverse: bool) -> Option<String> {
-        self.0.segment_items(id, paging(limit, &cursor, reverse)).map(|page| json(&page))
+    pub fn segment_items(&mut self, id: &str, paging: JsValue) -> Result<Option<String>, Refusal> {
+        page(paging, |paging| self.0.segment_items(id, paging))
     }
 
     pub fn all_spans(&mut self) -> String {
@@ -194,8 +151,9 @@ impl Core {
         json(&self.0.all_segments())
     }
 
-    pub fn lane(&mut self, id: &str, from: f64, to: f64, resolution: f64) -> Option<String> {
-        self.0.lane(id, from as Millis..=to as Millis, resolution as Millis).map(|lane| json(&lane))
+    pub fn lane(&mut self, id: &str, range: JsValue) -> Result<Option<String>, Refusal> {
+        let range: GivenRange = read(range)?;
+        Ok(self.0.lane(id, range.times(), range.resolution()).map(|lane| json(&lane)))
     }
 
     pub fn periods(&mut self, session_id: &str) -> String {
@@ -206,14 +164,15 @@ impl Core {
         json(&self.0.search(words, session_id.as_deref(), cursor.as_deref()))
     }
 
-    pub fn context_for(&mut self, id: &str, task: &str, keywords: Vec<String>) -> Option<String> {
-        self.0.context_for(id, task, &borrowed(&keywords)).map(|context| json(&context))
+    pub fn context_for(&mut self, id: &str, request: JsValue) -> Result<Option<String>, Refusal> {
+        let request: GivenContextRequest = read(request)?;
+        Ok(self.0.context_for(id, &request.task, &request.keywords()).map(|context| json(&context)))
     }
 }
 
-#[wasm_bindgen(unchecked_return_type = "string[]")]
-pub fn format_names() -> JsValue {
-    serde_wasm_bindgen::to_value(&Format::names().collect::<Vec<_>>()).unwrap_or_default()
+#[wasm_bindgen]
+pub fn format_names() -> Vec<String> {
+    Format::names().map(str::to_owned).collect()
 }
 
 #[wasm_bindgen]
@@ -223,24 +182,14 @@ pub fn entry_text(record: &str, part: u32) -> Option<String> {
 
 /// The history is given and answered by position, so that its items need not cross the boundary.
 #[wasm_bindgen]
-pub fn filter_context(
-    summary: &str,
-    facts: Vec<String>,
-    history_len: u32,
-    task: &str,
-    keywords: Vec<String>,
-) -> String {
-    json(&crate::filter_context(summary, facts, (0..history_len).collect(), task, &borrowed(&keywords)))
+pub fn filter_context(summary: &str, facts: JsValue, history_len: u32, request: JsValue) -> Result<String, Refusal> {
+    let request: GivenContextRequest = read(request)?;
+    let history = (0..history_len).collect();
+    Ok(json(&crate::filter_context(summary, read(facts)?, history, &request.task, &request.keywords())))
 }
 
 /// Gives the error, if there is one.
 #[wasm_bindgen]
-pub fn validate_result(result: &str, required: Option<Vec<String>>, decomposed: Option<Vec<String>>) -> Option<String> {
-    let (required, decomposed) = (required.as_deref().map(borrowed), decomposed.as_deref().map(borrowed));
-    let defaults = PhaseRules::default();
-    let rules = PhaseRules {
-        required: required.as_deref().unwrap_or(defaults.required),
-        when_decomposed: decomposed.as_deref().unwrap_or(defaults.when_decomposed),
-    };
-    crate::validate_result(result.as_bytes(), rules).err()
+pub fn validate_result(result: &str, rules: JsValue) -> Result<Option<String>, Refusal> {
+    Ok(read::<GivenRules>(rules)?.with(|rules| crate::validate_result(result.as_bytes(), rules).err()))
 }

@@ -3,6 +3,7 @@
 
 use serde_json::{Value, json};
 use swarmlens::wasm::Core;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
@@ -16,14 +17,14 @@ struct Model {
 
 impl Model {
     fn new(options: Value) -> Self {
-        Self { core: Core::new(&js_sys::JSON::parse(&options.to_string()).unwrap()), now: 0.0 }
+        Self { core: Core::new(js(options)).unwrap(), now: 0.0 }
     }
 
     /// Feeds a live record, a second after the last.
     fn feed(&mut self, source: &str, record: Value) {
         self.now += 1_000.0;
         let bytes = record.to_string().into_bytes();
-        assert!(self.core.ingest(&bytes, source, true, None, None, None, None, None, false, self.now));
+        assert!(self.core.ingest(&bytes, js(json!({ "source": source, "live": true })), self.now).unwrap());
     }
 
     fn hook(&mut self, name: &str, agent: Option<&str>, tool: Option<(&str, &str)>) {
@@ -48,6 +49,10 @@ impl Model {
         let rows = patch[table]["changed"].as_array().unwrap();
         pick(rows.iter().find(|row| row["id"] == id).unwrap(), fields)
     }
+}
+
+fn js(value: Value) -> JsValue {
+    js_sys::JSON::parse(&value.to_string()).unwrap()
 }
 
 fn parse(json: &str) -> Value {
@@ -84,7 +89,7 @@ fn segments_split_at_a_span_and_chain_their_calls() {
     }
     model.hook("SubagentStop", Some("a"), None);
     model.call(None, "t5", "Bash");
-    let segments = &parse(&model.core.segments("s", 10.0, None, false, 200.0).unwrap())["items"];
+    let segments = &parse(&model.core.segments("s", js(json!({ "limit": 10 })), 200.0).unwrap().unwrap())["items"];
     assert_eq!(pick_each(segments, &["type", "toolCount"]), json!([["parent", 1], ["subagent", 3], ["parent", 1]]));
     let chains = pick_each(&segments[1]["items"], &["summary", "status", "durationMs"]);
     assert_eq!(chains, json!([["Read x2, Edit", "ok", 3000]]));
@@ -144,6 +149,15 @@ fn a_cost_crosses_the_boundary_to_the_nano_dollar() {
     let message =
         json!({ "id": "m", "model": "m1", "content": [], "usage": { "input_tokens": 7, "output_tokens": 1_000_001 } });
     model.feed("s.jsonl", json!({ "type": "assistant", "sessionId": "s", "message": message }));
-    model.core.set_price("m1", 0.003, 15.0, None, None, None);
+    model.core.set_price("m1", js(json!({ "input": 0.003, "output": 15 }))).unwrap();
     assert_eq!(model.changed("agents", "s", &["cost"])[0]["usd"], json!(15.000015021));
+}
+
+#[wasm_bindgen_test]
+fn an_argument_of_the_wrong_shape_is_refused_and_the_model_goes_on() {
+    let mut model = Model::new(json!({}));
+    let refusal = JsValue::from(model.core.history("s", js(json!({ "limit": "ten" }))).unwrap_err());
+    assert_eq!(js_sys::Reflect::get(&refusal, &"code".into()).unwrap(), "invalid-argument");
+    model.hook("SubagentStart", Some("a"), None);
+    assert_eq!(model.changed("agents", "s/a", &["status"]), json!(["running"]));
 }

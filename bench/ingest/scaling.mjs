@@ -54,6 +54,88 @@ function longLine(length, chunk) {
   };
 }
 
+/**
+ * A line of a main transcript. Its time is also its id, so that two sessions can hold the same line.
+ * @param {number} session
+ * @param {number} at
+ */
+function promptLine(session, at) {
+  const stamp = { uuid: uuid(at), timestamp: new Date(START + at).toISOString() };
+  return `${JSON.stringify({ sessionId: `s${session}`, type: "user", ...stamp, message: { role: "user", content: "Go on." } })}\n`;
+}
+
+/**
+ * Calls that nothing tells apart, and then their agents, with a snapshot after each hook.
+ * @param {number} size
+ * @returns {Case}
+ */
+function twins(size) {
+  const call = { tool_name: "Agent", tool_input: { prompt: "Look around.", subagent_type: "Explore" } };
+  const lines =
+    repeat(size, (index) => hook("PreToolUse", { ...call, tool_use_id: `t${index}` })) +
+    repeat(size, (index) => hook("SubagentStart", agentFields(index))) +
+    repeat(size, (index) => hook("SubagentStop", agentFields(index)));
+  return {
+    run(swarm) {
+      for (const line of lines.split(/(?<=\n)/)) {
+        swarm.ingest(line);
+        swarm.getSnapshot();
+      }
+    },
+    count: (swarm) => swarm.getSnapshot().sessions[0]?.subagentCount,
+  };
+}
+
+/**
+ * Sessions that begin with the same five lines. The newest is read first, so that each file moves their origin.
+ * @param {number} size
+ * @returns {Case}
+ */
+function forks(size) {
+  const sources = Array.from({ length: size }, (_, index) => ({
+    source: `fork-${index}.jsonl`,
+    bytes: Buffer.from(repeat(5, (at) => promptLine(index, at)) + promptLine(index, 1000 + index)),
+  })).toReversed();
+  return { run: (swarm) => ingestAll(swarm, sources), count: (swarm) => swarm.getSnapshot().sessions.length };
+}
+
+/**
+ * @param {number} size
+ * @returns {Case}
+ */
+function pruning(size) {
+  const panes = Array.from({ length: size }, (_, index) => ({
+    owner: `pane-${index}`,
+    line: promptLine(index, index),
+  }));
+  let pruned = 0;
+  return {
+    run(swarm) {
+      for (const { owner, line } of panes) swarm.ingest(line, { owner, source: owner, live: false });
+      pruned = panes.filter(({ owner }) => swarm.prune(owner)).length;
+    },
+    count: (swarm) => pruned - swarm.getSnapshot().sessions.length,
+  };
+}
+
+/**
+ * Files with a damaged line each, and a snapshot after each file.
+ * @param {number} size
+ * @returns {Case}
+ */
+function diagnostics(size) {
+  const texts = Array.from({ length: size }, (_, index) => `${promptLine(index, index)}{"cut\n`);
+  return {
+    run(swarm) {
+      for (const [index, text] of texts.entries()) {
+        swarm.ingest(text, { source: `damaged-${index}.jsonl`, live: false });
+        swarm.getSnapshot();
+      }
+    },
+    count: (swarm) => swarm.getSnapshot().diagnostics.reduce((sum, { count }) => sum + count, 0),
+  };
+}
+
 /** @type {[axis: string, size: number, make: (size: number) => Case][]} */
 const AXES = [
   [
@@ -125,6 +207,10 @@ const AXES = [
       };
     },
   ],
+  ["Forks of one session", 200, forks],
+  ["Agents with the same task, live", 100, twins],
+  ["Owners that are pruned", 400, pruning],
+  ["Sources with a diagnostic", 100, diagnostics],
   ["Bytes in one line", 5_000_000, (size) => longLine(size, Infinity)],
   ["The same, in chunks of 256 bytes", 1_000_000, (size) => longLine(size, 256)],
 ];

@@ -68,7 +68,7 @@ export interface SwarmOptions {
   validate?: (agent: Agent, result: Json) => Verdict | Promise<Verdict>;
   /** Fetches the bytes of a record for `read`, when they are not in a loaded file. */
   readSource?: (place: RecordPlace) => Uint8Array | string | null | Promise<Uint8Array | string | null>;
-  /** Gets what a listener or one of the functions above throws. Default: `console.error`. */
+  /** Gets what a listener or one of the functions above throws, and the error that stops the model. Default: `console.error`. */
   onError?: (error: unknown) => void;
 }
 

@@ -1,6 +1,6 @@
 // Checks what callers pass, so that a mistake gets an error that names it.
-import { format_names } from "../generated/swarmlens.js";
 import type { IngestOptions, LoadOptions, PageOptions, Price, SwarmOptions } from "./api.js";
+import { helperInstance } from "./engine.js";
 import { type ErrorCode, SwarmError } from "./errors.js";
 
 interface Kind {
@@ -88,7 +88,9 @@ let formats: string[] | undefined;
 
 export function checkIngestOptions(options: IngestOptions): void {
   checkOptions(options, INGEST_OPTIONS);
-  if (options.format !== undefined && !(formats ??= format_names()).includes(options.format)) {
+  if (options.format === undefined) return;
+  formats ??= helperInstance("ingest").call((glue) => glue.format_names());
+  if (!formats.includes(options.format)) {
     const remedy = `Leave it out to have it detected, or use one of: ${formats.join(", ")}.`;
     throw new SwarmError("unknown-format", `There is no format ${JSON.stringify(options.format)}. ${remedy}`);
   }
@@ -101,8 +103,7 @@ export function checkLoadOptions(options: LoadOptions): void {
 
 const PAGE_OPTIONS = { limit: positive, cursor, reverse: flag };
 
-/** The arguments that the binding takes for a page. */
-export function pageArguments(options: PageOptions): [limit: number, cursor: string | undefined, reverse: boolean] {
+export function checkedPaging(options: PageOptions): PageOptions {
   checkOptions(options, PAGE_OPTIONS);
-  return [options.limit ?? 200, options.cursor ?? undefined, options.reverse ?? false];
+  return options;
 }

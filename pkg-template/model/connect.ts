@@ -32,7 +32,7 @@ export function connect(intake: Intake, feed: Feed, options: SourceOptions = {})
     resolveDone();
   }
 
-  const disown = intake.whileOwned(options.owner, () => finish("pruned"));
+  const disown = intake.whileOwned(options.owner, (failure) => finish(failure ? "failed" : "pruned"));
   try {
     stopFeed = follow({
       state: (next) => {

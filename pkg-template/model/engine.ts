@@ -1,13 +1,19 @@
-// Loads the wasm, once for all models and all entry points.
-import { initSync } from "../generated/swarmlens.js";
+// Compiles the wasm, once for all models and all entry points, and hands out instances of it.
 import { SwarmError, messageOf } from "./errors.js";
+import { Instance } from "./instance.js";
 
 /** The wasm as bytes or as a compiled module, or where to fetch it from. */
 export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
 type WasmProvider = () => WasmSource | Promise<WasmSource>;
 
+/** Each reserves gigabytes of addresses, of which Chromium has enough for about a hundred. */
+const MOST_INSTANCES = 32;
+
 let loading: Promise<void> | undefined;
-let loaded = false;
+let compiled: WebAssembly.Module | undefined;
+/** Weak, so that a model which is dropped without `dispose` is still collected. */
+let instances: WeakRef<Instance>[] = [];
+let forHelpers: Instance | undefined;
 
 /** Bytes are used even for a response, since streaming needs a MIME type that `file://` and many servers lack. */
 async function bytesOf(source: WasmSource): Promise<BufferSource | WebAssembly.Module> {
@@ -19,14 +25,14 @@ async function bytesOf(source: WasmSource): Promise<BufferSource | WebAssembly.M
   return response.arrayBuffer();
 }
 
-async function instantiate(provide: WasmProvider): Promise<void> {
+async function compile(provide: WasmProvider): Promise<void> {
   try {
     const wasm = await bytesOf(await provide());
-    // The glue's own async loader would make Node load its whole HTTP client.
-    initSync({ module: wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm) });
-    loaded = true;
+    compiled = wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
+    // A module that is not ours fails here, and not in the first call that needs it.
+    helperInstance("init");
   } catch (cause) {
-    loading = undefined;
+    loading = compiled = undefined;
     if (cause instanceof SwarmError) throw cause;
     const remedy =
       "It needs WebAssembly with SIMD, and under a Content Security Policy, 'wasm-unsafe-eval' in script-src.";
@@ -37,11 +43,43 @@ async function instantiate(provide: WasmProvider): Promise<void> {
 }
 
 export function loadEngine(provide: WasmProvider): Promise<void> {
-  return (loading ??= instantiate(provide));
+  return (loading ??= compile(provide));
 }
 
-export function requireEngine(caller: string): void {
-  if (!loaded) {
-    throw new SwarmError("not-initialized", `${caller}() needs the wasm: await init() or createSwarm() first.`);
+/** The compiled wasm. */
+export function requireEngine(caller: string): WebAssembly.Module {
+  if (compiled) return compiled;
+  throw new SwarmError("not-initialized", `${caller}() needs the wasm: await init() or createSwarm() first.`);
+}
+
+/**
+ * An instance of its own, so that a trap in one model harms no other, and `dispose` gives its memory back.
+ * When no more can be had, the one with the fewest tenants.
+ */
+export function instanceForModel(): Instance {
+  const module = requireEngine("createSwarm");
+  instances = instances.filter((each) => each.deref()?.tenants.size);
+  const [emptiest] = instances
+    .flatMap((each) => each.deref() ?? [])
+    .toSorted((a, b) => a.tenants.size - b.tenants.size);
+  if (emptiest && instances.length >= MOST_INSTANCES) return emptiest;
+  try {
+    const instance = new Instance(module);
+    instances.push(new WeakRef(instance));
+    return instance;
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    if (emptiest) return emptiest;
+    throw new SwarmError("memory-limit", `There is no memory for the wasm: ${cause.message}`, { cause });
   }
+}
+
+/** The instance of the functions that need no model. After a trap it is replaced. */
+export function helperInstance(caller: string): Instance {
+  requireEngine(caller);
+  if (!forHelpers) {
+    forHelpers = instanceForModel();
+    forHelpers.tenants.add({ evict: () => (forHelpers = undefined) });
+  }
+  return forHelpers;
 }

@@ -7,9 +7,10 @@ export type ErrorCode =
   | "not-initialized"
   | "wasm-unavailable"
   | "memory-limit"
-  | "load-failed";
+  | "load-failed"
+  | "crashed";
 
-/** Misuse, or a limit. The message says what to do about it. */
+/** Misuse, a limit or a crash. The message says what to do about it. */
 export class SwarmError extends Error {
   override readonly name = "SwarmError";
   readonly code: ErrorCode;

@@ -1,4 +1,4 @@
-// Feeds one core, and knows what has to stop when an owner is pruned or the model disposed.
+// Feeds one core, and knows what has to stop when an owner is pruned or the model is over.
 import type { Input } from "./api.js";
 import { checkIngestOptions } from "./checks.js";
 import { SwarmError } from "./errors.js";
@@ -9,11 +9,18 @@ import type { Runtime } from "./runtime.js";
 
 export const DEFAULT_SOURCE = "input";
 
+const FULL =
+  "The swarm has reached its memory limit and refuses further input. It can still be read. " +
+  "Prune an owner, load less, lower historyLimit or raise maxMemoryBytes.";
+const NO_ROOM =
+  "This device gives the wasm no more memory, so the swarm refuses further input. It can still be read. " +
+  "Prune an owner, load less or lower historyLimit.";
+
 export class Feeder implements Intake {
   readonly #runtime: Runtime;
   readonly #records: Records;
   readonly #encoder = new InputEncoder();
-  readonly #owned = new Set<{ owner: string | undefined; close: () => void }>();
+  readonly #owned = new Set<{ owner: string | undefined; close: (failure?: SwarmError) => void }>();
 
   constructor(runtime: Runtime, records: Records) {
     this.#runtime = runtime;
@@ -28,55 +35,63 @@ export class Feeder implements Intake {
     if (options.offset === 0) this.#encoder.forget(source);
     const bytes = this.#encoder.encode(input, source, owner);
     const now = runtime.now();
-    let [start, taken] = [0, true];
+    let [start, hasRoom, taken] = [0, true, true];
     do {
       const end = sliceEnd(bytes, start);
       const slice = end - start === bytes.length ? bytes : bytes.subarray(start, end);
       const offset = options.offset === undefined ? undefined : options.offset + start;
-      taken = core.ingest(slice, source, live, format, owner, at, offset, replay?.id, optional, now);
+      const feed = { source, live, format, owner, at, offset, replay: replay?.id, optional };
+      hasRoom = this.#hasRoomFor(slice.length);
+      taken = hasRoom && core.ingest(slice, feed, now);
       start = end;
     } while (taken && start < bytes.length);
+    if (!hasRoom) core.report("memory-limit", source, NO_ROOM);
     if (live) runtime.changed();
     else runtime.changedQuietly();
-    if (!taken) {
-      const remedy = "It can still be read. Prune an owner, load less, lower historyLimit or raise maxMemoryBytes.";
-      throw new SwarmError(
-        "memory-limit",
-        `The swarm has reached its memory limit and refuses further input. ${remedy}`,
-      );
-    }
+    if (!taken) throw new SwarmError("memory-limit", hasRoom ? FULL : NO_ROOM);
+  }
+
+  #hasRoomFor(bytes: number): boolean {
+    const { instance } = this.#runtime.handle;
+    if (instance.hasRoomFor(bytes)) return true;
+    // The core holds what was pruned until it has told of it.
+    this.#runtime.snapshot();
+    return instance.hasRoomFor(bytes);
   }
 
   end(source: string): void {
-    if (this.#runtime.isDisposed) return;
+    const runtime = this.#runtime;
     this.#encoder.forget(source);
-    this.#runtime.core.end(source, this.#runtime.now());
-    this.#runtime.changedQuietly();
+    runtime.unlessOver((core) => {
+      core.end(source, runtime.now());
+      runtime.changedQuietly();
+    });
   }
 
   beginReplay(owner: string | undefined, announce: boolean): Replay {
     const runtime = this.#runtime;
     const id = runtime.core.begin_replay(owner, announce, runtime.now());
     runtime.changed();
-    const done = (): void => {
-      if (runtime.isDisposed) return;
-      runtime.core.end_replay(id, runtime.now());
-      runtime.changed();
-    };
+    const done = (): void =>
+      runtime.unlessOver((core) => {
+        core.end_replay(id, runtime.now());
+        runtime.changed();
+      });
     return { id, done };
   }
 
   report(code: string, source: string, message: string): void {
-    if (this.#runtime.isDisposed) return;
-    this.#runtime.core.report(code, source, message);
-    this.#runtime.changedQuietly();
+    this.#runtime.unlessOver((core) => {
+      core.report(code, source, message);
+      this.#runtime.changedQuietly();
+    });
   }
 
   keepFile(source: string, blob: Blob, owner: string | undefined): void {
     this.#records.keep(source, blob, owner);
   }
 
-  whileOwned(owner: string | undefined, close: () => void): () => void {
+  whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {
     const holding = { owner, close };
     this.#owned.add(holding);
     return () => void this.#owned.delete(holding);
@@ -86,11 +101,12 @@ export class Feeder implements Intake {
     this.#runtime.guard(callback);
   }
 
-  /** Closes the connections and loads of one owner, or of all. */
-  close(owner?: string): void {
+  /** Closes the connections and loads of one owner, or of all. With a `failure`, they fail. */
+  close(owner?: string, failure?: SwarmError): void {
     this.#encoder.prune(owner);
     for (const holding of this.#owned) {
-      if ((owner === undefined || holding.owner === owner) && this.#owned.delete(holding)) this.guard(holding.close);
+      const isConcerned = owner === undefined || holding.owner === owner;
+      if (isConcerned && this.#owned.delete(holding)) this.guard(() => holding.close(failure));
     }
   }
 }

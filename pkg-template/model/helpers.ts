@@ -1,8 +1,8 @@
 // Functions that need no model.
-import { Core, filter_context, validate_result } from "../generated/swarmlens.js";
 import type { ContextRequest, FilteredContext, Input, Json, Verdict } from "./api.js";
 import { KINDS, check, checkOptions } from "./checks.js";
-import { requireEngine } from "./engine.js";
+import { type Core, CoreHandle } from "./core-handle.js";
+import { helperInstance } from "./engine.js";
 import { SwarmError, messageOf } from "./errors.js";
 import { DEFAULT_SOURCE } from "./feeder.js";
 import { InputEncoder } from "./input.js";
@@ -11,18 +11,18 @@ import { deepFreeze } from "./store.js";
 
 /** Reads the records as they stand, at a time when none of them is old, so that an open span is still in progress. */
 function readAll<T>(caller: string, records: Input, answer: (core: Core) => string): T[] {
-  requireEngine(caller);
+  const instance = helperInstance(caller);
   const bytes = new InputEncoder().encode(records, DEFAULT_SOURCE);
-  const core = new Core({ historyLimit: 2 ** 31 - 1 });
+  const handle = CoreHandle.open({ historyLimit: 2 ** 31 - 1 }, instance);
+  const { core } = handle;
   try {
-    const none = undefined;
-    if (!core.ingest(bytes, DEFAULT_SOURCE, false, none, none, none, none, none, false, 0)) {
+    if (!core.ingest(bytes, { source: DEFAULT_SOURCE, live: false }, 0)) {
       throw new SwarmError("memory-limit", `${caller}() was given more than fits in memory. Use a swarm's pages.`);
     }
     core.end(DEFAULT_SOURCE, 0);
     return JSON.parse(answer(core)) as T[];
   } finally {
-    core.free();
+    handle.free();
   }
 }
 
@@ -55,12 +55,12 @@ export function filterContext<HistoryItem = Json>(
   parent: ParentContext<HistoryItem>,
   request: ContextRequest,
 ): FilteredContext<HistoryItem> {
-  requireEngine("filterContext");
+  const instance = helperInstance("filterContext");
   checkOptions(parent, { summary: KINDS.text, facts: KINDS.words, history: KINDS.list });
   checkOptions(request, { keywords: KINDS.words });
   check(request.task, KINDS.text, "The task");
   const { summary = "", facts = [], history = [] } = parent;
-  const json = filter_context(summary, [...facts], history.length, request.task, [...(request.keywords ?? [])]);
+  const json = instance.call((glue) => glue.filter_context(summary, facts, history.length, request));
   const filtered = JSON.parse(json) as FilteredContext<number>;
   const recentHistory = filtered.recentHistory.map((position) => copyOf(history[position] as HistoryItem));
   return deepFreeze({ ...filtered, recentHistory });
@@ -86,10 +86,10 @@ function outlineOf(value: unknown, levels: number): unknown {
 /** Accepts a result that has `success: true` and each required phase among the keys of `phaseResults`. Never throws. */
 export function validateResult(result: unknown, rules: ResultRules = {}): Verdict {
   try {
-    requireEngine("validateResult");
+    const instance = helperInstance("validateResult");
     checkOptions(rules, { requiredPhases: KINDS.words, decomposedPhases: KINDS.words });
-    const [required, decomposed] = [rules.requiredPhases?.slice(), rules.decomposedPhases?.slice()];
-    const error = validate_result(JSON.stringify(outlineOf(result, 2)) ?? "null", required, decomposed);
+    const outline = JSON.stringify(outlineOf(result, 2)) ?? "null";
+    const error = instance.call((glue) => glue.validate_result(outline, rules));
     return error === undefined ? { ok: true } : { ok: false, error };
   } catch (error) {
     return { ok: false, error: messageOf(error) };

@@ -1,5 +1,6 @@
 // What `load` and `connect` need of a model.
 import type { IngestOptions, Input } from "./api.js";
+import type { SwarmError } from "./errors.js";
 
 export interface IntakeOptions extends IngestOptions {
   /** The replay that this history belongs to. */
@@ -18,7 +19,7 @@ export interface Replay {
 export interface Intake {
   /** As `Swarm.ingest`. It throws for a bad option, at the memory limit and after `dispose`. */
   ingest: (input: Input, options: IntakeOptions) => void;
-  /** As `Swarm.end`, but harmless after `dispose`. */
+  /** As `Swarm.end`, but harmless after `dispose` or a trap. */
   end: (source: string) => void;
   /** Fires `backfill:status` when `announce` is set. */
   beginReplay: (owner: string | undefined, announce: boolean) => Replay;
@@ -26,8 +27,11 @@ export interface Intake {
   report: (code: "unreadable-source" | "gap", source: string, message: string) => void;
   /** Keeps a file, so that `read` can find its records. */
   keepFile: (source: string, blob: Blob, owner: string | undefined) => void;
-  /** Calls `close` when the owner is pruned or the model disposed. Returns the function that cancels this. */
-  whileOwned: (owner: string | undefined, close: () => void) => () => void;
+  /**
+   * Calls `close` when the owner is pruned or the model disposed, and with the `failure` when its wasm traps.
+   * Returns the function that cancels this.
+   */
+  whileOwned: (owner: string | undefined, close: (failure?: SwarmError) => void) => () => void;
   /** Runs a function of the host's, and reports what it throws. */
   guard: (callback: () => void) => void;
 }

@@ -103,7 +103,10 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
   }
 }
 
-/** Rejects with the signal's reason when aborted. Resolves early when its owner is pruned or the model disposed. */
+/**
+ * Rejects with the signal's reason when aborted, and with the model's failure when its wasm traps.
+ * Resolves early when its owner is pruned or the model disposed.
+ */
 export async function load(
   intake: Intake,
   input: Loadable | Iterable<Loadable>,
@@ -116,7 +119,11 @@ export async function load(
 
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const disown = intake.whileOwned(options.owner, abort);
+  let failure: SwarmError | undefined;
+  const disown = intake.whileOwned(options.owner, (why) => {
+    failure = why;
+    abort();
+  });
   signal?.addEventListener("abort", abort);
   try {
     await readAll(intake, inputs, options, stop.signal);
@@ -127,4 +134,5 @@ export async function load(
     signal?.removeEventListener("abort", abort);
     disown();
   }
+  if (failure) throw failure;
 }

@@ -1,6 +1,6 @@
 // Reads an entry's record back from where it came from.
-import { entry_text } from "../generated/swarmlens.js";
 import type { RecordPlace, SwarmOptions } from "./api.js";
+import { helperInstance } from "./engine.js";
 import type { Entry } from "./rows.js";
 import type { Runtime } from "./runtime.js";
 
@@ -11,6 +11,9 @@ const NO_PART = 0;
 function decode(bytes: Uint8Array): string {
   return new TextDecoder(bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8").decode(bytes);
 }
+
+const textOf = (record: string, part: number): string | undefined =>
+  helperInstance("read").call((glue) => glue.entry_text(record, part));
 
 export class Records {
   readonly #runtime: Runtime;
@@ -42,14 +45,14 @@ export class Records {
     // No JSON string holds a raw newline, so this can only be the framing of a record that SSE spread over lines.
     const record = (typeof found === "string" ? found : found && decode(found))?.replaceAll("\ndata:", "\n");
     // Anything but a whole record means that the source has changed.
-    return record?.startsWith("{") && entry_text(record, NO_PART) !== undefined ? record : null;
+    return record?.startsWith("{") && textOf(record, NO_PART) !== undefined ? record : null;
   }
 
   async readText(entry: Entry): Promise<string | null> {
     const record = await this.read(entry);
     if (record === null) return null;
     if (entry.part === NO_PART) return entry.truncated ? null : entry.preview;
-    return entry_text(record, entry.part) ?? null;
+    return textOf(record, entry.part) ?? null;
   }
 
   /** A file that was changed or deleted since it was picked can no longer be read. */

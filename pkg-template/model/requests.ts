@@ -73,7 +73,7 @@ export class Requests {
 
   /** A listener can prune or dispose while a request is on its way. */
   #isGone(id: string): boolean {
-    return this.#runtime.isDisposed || this.#runtime.core.agent_id(id) === undefined;
+    return this.#runtime.isOver || this.#runtime.core.agent_id(id) === undefined;
   }
 
   async #name(request: NameRequest): Promise<boolean> {
@@ -81,7 +81,7 @@ export class Requests {
     try {
       if (this.#isGone(request.agent?.id ?? request.dispatch.sessionId)) return false;
       const name = await this.#options.namer?.(request);
-      if (runtime.isDisposed || typeof name !== "string" || name.trim() === "") return false;
+      if (runtime.isOver || typeof name !== "string" || name.trim() === "") return false;
       const named = runtime.core.offer_name(request.dispatch.id, name, runtime.now());
       runtime.changed();
       return named;
@@ -96,7 +96,7 @@ export class Requests {
     if (this.#isGone(agent.id)) return;
     const runtime = this.#runtime;
     const answer = (rejection: string | undefined): void => {
-      if (runtime.isDisposed) return;
+      if (runtime.isOver) return;
       runtime.core.give_verdict(agent.id, ticket, rejection, runtime.now());
       runtime.changed();
     };

@@ -1,8 +1,9 @@
 // Drives one core: gives it the time, keeps its one timer, and carries what it says to the host.
-import { Core } from "../generated/swarmlens.js";
 import type { Price, SwarmOptions } from "./api.js";
 import { KINDS, check, isPrice } from "./checks.js";
+import { type Core, CoreHandle } from "./core-handle.js";
 import { SwarmError, messageOf } from "./errors.js";
+import { withFailure } from "./last-snapshot.js";
 import type { Notification, Outbox, Snapshot } from "./rows.js";
 import { type Patch, Store, deepFreeze } from "./store.js";
 
@@ -35,8 +36,12 @@ export class Runtime {
   readonly store = new Store();
   /** Takes the core's requests for names and verdicts. */
   onRequests: (outbox: Outbox) => void = () => {};
+  /** Called once if the wasm traps, by which time the model is over. */
+  onFailure: (failure: SwarmError) => void = () => {};
   readonly #options: SwarmOptions;
-  #core: Core | undefined;
+  /** Gone once the model is over, so that its memory can be collected. */
+  #handle: CoreHandle | undefined;
+  #failed: { error: SwarmError; snapshot: Snapshot } | undefined;
   readonly #subscribers = new Set<{ call: () => void }>();
   readonly #listeners = new Set<Listener>();
   /** While notifications are being delivered: those in line, and the owners that a listener has pruned. */
@@ -48,18 +53,36 @@ export class Runtime {
   #isFlushQueued = false;
   #timer: { deadline: number; handle: ReturnType<typeof setTimeout> } | undefined;
 
-  constructor(options: SwarmOptions) {
+  constructor(options: SwarmOptions, handle = CoreHandle.open(coreOptions(options))) {
     this.#options = options;
-    this.#core = new Core(coreOptions(options));
+    this.#handle = handle;
+    handle.onFailure = (failure) => this.#fail(failure);
   }
 
-  get isDisposed(): boolean {
-    return this.#core === undefined;
+  /** Whether it was disposed, or its wasm trapped. */
+  get isOver(): boolean {
+    return this.#handle === undefined;
+  }
+
+  get handle(): CoreHandle {
+    if (this.#handle) return this.#handle;
+    throw (
+      this.#failed?.error ?? new SwarmError("disposed", "This swarm was disposed. Make another with createSwarm().")
+    );
   }
 
   get core(): Core {
-    if (!this.#core) throw new SwarmError("disposed", "This swarm was disposed. Make another with createSwarm().");
-    return this.#core;
+    return this.handle.core;
+  }
+
+  /** For work that has no caller to throw to. A trap in it reaches the host through `onError` and the snapshot. */
+  unlessOver<T>(run: (core: Core) => T): T | undefined {
+    try {
+      return this.#handle && run(this.#handle.core);
+    } catch (error) {
+      if (this.#isOwnFailure(error)) return undefined;
+      throw error;
+    }
   }
 
   now(): number {
@@ -90,16 +113,20 @@ export class Runtime {
 
   snapshot(): Snapshot {
     if (this.#isStale) this.#price();
-    if (this.#isStale && this.#core) {
-      this.#isStale = false;
-      const patches: Patch[] = [];
-      for (let bytes; (bytes = this.#core.take_patch(true));) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
-      if (patches.length > 0) this.store.apply(patches);
-    }
-    return this.store.snapshot;
+    if (this.#isStale) this.unlessOver((core) => this.#applyPatches(core));
+    return this.#failed?.snapshot ?? this.store.snapshot;
+  }
+
+  #applyPatches(core: Core): void {
+    this.#isStale = false;
+    const patches: Patch[] = [];
+    for (let bytes; (bytes = core.take_patch(true));) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
+    if (patches.length > 0) this.store.apply(patches);
   }
 
   subscribe(call: () => void): () => void {
+    // A view that appears after a trap still shows the last snapshot.
+    if (!this.#failed) void this.core;
     const subscriber = { call };
     if (this.#subscribers.size === 0) this.#published = this.snapshot();
     this.#subscribers.add(subscriber);
@@ -111,7 +138,7 @@ export class Runtime {
     this.#listeners.add(listener);
     return () => {
       this.#listeners.delete(listener);
-      if (this.#listeners.size === 0) this.#core?.set_listening(false);
+      if (this.#listeners.size === 0) this.unlessOver((core) => core.set_listening(false));
     };
   }
 
@@ -126,9 +153,14 @@ export class Runtime {
   }
 
   reportError(error: unknown, what: string): void {
+    if (this.#isOwnFailure(error)) return;
     // It shows with the next snapshot. Telling subscribers now would run one that always throws for ever.
-    this.#core?.report("callback-failed", "", `${what} threw: ${messageOf(error)}`);
+    this.unlessOver((core) => core.report("callback-failed", "", `${what} threw: ${messageOf(error)}`));
     this.#isStale = true;
+    this.#tellHost(error);
+  }
+
+  #tellHost(error: unknown): void {
     try {
       (this.#options.onError ?? console.error)(error);
     } catch (failure) {
@@ -138,18 +170,34 @@ export class Runtime {
 
   dispose(): void {
     this.snapshot();
-    clearTimeout(this.#timer?.handle);
     this.#subscribers.clear();
+    this.unlessOver(() => this.handle.free());
+    this.#stop();
+  }
+
+  #stop(): void {
+    this.#handle = undefined;
+    this.#schedule(undefined);
     this.#listeners.clear();
-    this.#core?.free();
-    this.#core = undefined;
+  }
+
+  #fail(error: SwarmError): void {
+    this.#failed = { error, snapshot: withFailure(this.store.snapshot, error) };
+    this.#stop();
+    this.onFailure(error);
+    this.changedQuietly();
+    this.#tellHost(error);
+  }
+
+  #isOwnFailure(error: unknown): boolean {
+    return this.#failed !== undefined && error === this.#failed.error;
   }
 
   #flush(): void {
     this.#isFlushQueued = false;
-    this.#drain();
+    this.guard(() => this.#drain(), "The clock");
     if (this.#subscribers.size === 0 || this.snapshot() === this.#published) return;
-    this.#published = this.store.snapshot;
+    this.#published = this.#failed?.snapshot ?? this.store.snapshot;
     for (const subscriber of Array.from(this.#subscribers)) {
       if (this.#subscribers.has(subscriber)) this.guard(subscriber.call);
     }
@@ -157,9 +205,9 @@ export class Runtime {
 
   #drain(): void {
     if (this.#listeners.size > 0 || this.#options.validate || this.#options.namer) this.#price();
-    if (!this.#core) return;
-    const outbox = deepFreeze(parse<Outbox>(this.#core.take_outbox()));
-    this.#schedule(this.#core.next_deadline());
+    if (this.isOver) return;
+    const outbox = deepFreeze(parse<Outbox>(this.core.take_outbox()));
+    this.#schedule(this.core.next_deadline());
     if (!outbox) return;
     this.#deliver(outbox.notifications);
     this.onRequests(outbox);
@@ -209,13 +257,13 @@ export class Runtime {
   #price(): void {
     const { pricing } = this.#options;
     if (!pricing) return;
-    for (const model of this.#core?.take_new_models() ?? []) {
+    for (const model of this.unlessOver((core) => core.take_new_models()) ?? []) {
       this.guard(() => {
         const price: Price | null | undefined =
           typeof pricing === "function" ? pricing(model) : Object.hasOwn(pricing, model) ? pricing[model] : null;
         if (price === null || price === undefined) return;
         if (!isPrice(price)) throw new SwarmError("invalid-option", `The price of ${model} is not { input, output }.`);
-        this.#core?.set_price(model, price.input, price.output, price.cacheRead, price.cacheWrite, price.cacheWrite1h);
+        this.unlessOver((core) => core.set_price(model, price));
         this.#isStale = true;
       }, "The option pricing");
     }

@@ -1,6 +1,6 @@
 // Puts a model together from its parts. Each function checks its arguments and passes them on.
 import type { FilteredContext, NotificationType, ParentState, Swarm, SwarmOptions } from "./api.js";
-import { KINDS, check, checkOptions, checkSwarmOptions, pageArguments } from "./checks.js";
+import { KINDS, check, checkOptions, checkSwarmOptions, checkedPaging } from "./checks.js";
 import { connect } from "./connect.js";
 import { DEFAULT_SOURCE, Feeder } from "./feeder.js";
 import { findText } from "./find-text.js";
@@ -43,6 +43,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
   const feeder = new Feeder(runtime, records);
   const requests = new Requests(runtime, options);
   runtime.onRequests = (outbox) => requests.take(outbox);
+  runtime.onFailure = (failure) => feeder.close(undefined, failure);
 
   /** Runs a command, and then tells the host what came of it. */
   function command<T>(run: (core: Runtime["core"]) => T): T {
@@ -64,13 +65,14 @@ export function newSwarm(given: SwarmOptions): Swarm {
       void runtime.core;
       check(source, KINDS.text, "The source");
       feeder.end(source);
+      // It keeps quiet about a trap, which this caller has to hear of.
+      void runtime.core;
     },
     load: (input, loadOptions = {}) => load(feeder, input, loadOptions),
     connect: (feed, connectOptions = {}) => connect(feeder, feed, connectOptions),
 
     getSnapshot: () => runtime.snapshot(),
     subscribe(listener) {
-      void runtime.core;
       check(listener, KINDS.callback, "The listener");
       return runtime.subscribe(listener);
     },
@@ -88,17 +90,15 @@ export function newSwarm(given: SwarmOptions): Swarm {
     },
     result: (id) =>
       runtime.core.agent_id(asId(id)) === undefined ? undefined : valueOf(parse<AgentResult>(runtime.core.result(id))),
-    history: (id, paging = {}) => page(runtime.core.history(asId(id), ...pageArguments(paging))),
+    history: (id, paging = {}) => page(runtime.core.history(asId(id), checkedPaging(paging))),
     segments(sessionId, paging = {}) {
       checkOptions(paging, { itemLimit: KINDS.amount });
-      return page(runtime.core.segments(asId(sessionId), ...pageArguments(paging), paging.itemLimit ?? 200));
+      return page(runtime.core.segments(asId(sessionId), checkedPaging(paging), paging.itemLimit ?? 200));
     },
-    segmentItems: (id, paging = {}) => page(runtime.core.segment_items(asId(id), ...pageArguments(paging))),
+    segmentItems: (id, paging = {}) => page(runtime.core.segment_items(asId(id), checkedPaging(paging))),
     lane(id, range = {}) {
       checkOptions(range, { from: KINDS.number, to: KINDS.number, resolution: KINDS.amount });
-      return parse<Lane>(
-        runtime.core.lane(asId(id), range.from ?? -Infinity, range.to ?? Infinity, range.resolution ?? 0),
-      );
+      return parse<Lane>(runtime.core.lane(asId(id), range));
     },
     periods: (sessionId) => parse<Period[]>(runtime.core.periods(asId(sessionId))) ?? [],
     search(words, scope = {}) {
@@ -141,10 +141,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
     contextFor(parentId, request) {
       checkOptions(request, { keywords: KINDS.words });
       check(request.task, KINDS.text, "The task");
-      const keywords = [...(request.keywords ?? [])];
-      return deepFreeze(
-        parse<FilteredContext<Entry>>(runtime.core.context_for(asId(parentId), request.task, keywords)),
-      );
+      return deepFreeze(parse<FilteredContext<Entry>>(runtime.core.context_for(asId(parentId), request)));
     },
     dispose() {
       feeder.close();

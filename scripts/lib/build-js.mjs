@@ -1,7 +1,7 @@
 // pkg-template/ and www/ to pkg/.
 import fs from "node:fs";
 import path from "node:path";
-import { GENERATED, GLUE, WASM } from "./build-wasm.mjs";
+import { SHIPPED, WASM } from "./build-wasm.mjs";
 import { ROOT, ScriptError, packageBin, runNode } from "./programs.mjs";
 import { unlessCurrent } from "./stamp.mjs";
 
@@ -12,7 +12,7 @@ function compileModules() {
   if (!fs.existsSync(WASM)) throw new ScriptError("The wasm has not been built yet. Run: npm run build");
   runNode([packageBin("typescript", "tsc"), "--project", "pkg-template", "--noCheck"]);
   fs.mkdirSync(path.join(PKG, "generated"), { recursive: true });
-  for (const file of [GLUE, path.join(GENERATED, "swarmlens.d.ts"), WASM]) {
+  for (const file of SHIPPED) {
     fs.copyFileSync(file, path.join(PKG, "generated", path.basename(file)));
   }
   fs.chmodSync(path.join(PKG, "cli", "main.js"), 0o755);

@@ -1,6 +1,6 @@
 //! A cursor over an indexed record. Nothing is decoded until it is pulled, and keys may come in any order.
 
-use super::bytes::{plain_ascii, same, span};
+use super::bytes::{plain_text, same, span};
 use super::index::{Index, Node, ROOT};
 use super::number;
 use super::text::{Clip, Draft, Limit};
@@ -60,7 +60,6 @@ pub(crate) struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    #[inline(always)]
     fn at(self, node: u32) -> Self {
         Self { node: &self.document.nodes[node as usize], ..self }
     }
@@ -76,17 +75,14 @@ impl<'a> Value<'a> {
     }
 
     /// Its key as written, if it is a member of an object.
-    #[inline(always)]
     pub fn raw_key(self) -> &'a [u8] {
         span(self.document.bytes, self.node.key_start, self.node.key_end)
     }
 
-    #[inline(never)]
     pub fn key(self) -> &'a str {
         self.decode(self.raw_key())
     }
 
-    #[inline(always)]
     pub fn missing(self) -> Self {
         Self { node: &Node::MISSING, ..self }
     }
@@ -129,39 +125,32 @@ impl<'a> Value<'a> {
         self.document.flaws.set(self.document.flaws.get() | flaw as u8);
     }
 
-    #[inline(always)]
     fn starts_with(self, byte: u8) -> bool {
         self.node.first == byte
     }
 
     /// Whether its key is there, even with null.
-    #[inline(always)]
     pub fn is_present(self) -> bool {
         !self.starts_with(0)
     }
 
     /// Whether it is neither absent nor null.
-    #[inline(always)]
     pub fn is_some(self) -> bool {
         self.is_present() && !self.starts_with(b'n')
     }
 
-    #[inline(always)]
     pub fn is_true(self) -> bool {
         self.starts_with(b't')
     }
 
-    #[inline(always)]
     pub fn is_string(self) -> bool {
         self.starts_with(b'"')
     }
 
-    #[inline(always)]
     pub fn is_object(self) -> bool {
         self.starts_with(b'{')
     }
 
-    #[inline(always)]
     pub fn is_array(self) -> bool {
         self.starts_with(b'[')
     }
@@ -185,7 +174,6 @@ impl<'a> Value<'a> {
         Children { parent: self, next: if self.is_array() { self.node.index + 1 } else { u32::MAX } }
     }
 
-    #[inline(never)]
     pub fn get(self, key: &str) -> Self {
         let (mut next, end) = (self.node.index + 1, if self.is_object() { self.node.next } else { 0 });
         while next < end {
@@ -205,7 +193,6 @@ impl<'a> Value<'a> {
     }
 
     /// Whether it is this string, which must need no escapes.
-    #[inline(never)]
     pub fn is(self, word: &str) -> bool {
         let Node { start, end, .. } = *self.node;
         (end - start) as usize == word.len() + 2
@@ -213,16 +200,14 @@ impl<'a> Value<'a> {
             && same(span(self.document.bytes, start + 1, end - 1), word.as_bytes())
     }
 
-    #[inline(always)]
     fn decode(self, raw: &'a [u8]) -> &'a str {
-        match plain_ascii(raw) {
+        match plain_text(raw) {
             Some(text) => text,
             None => self.keep(self.draft(Limit::Bytes(usize::MAX), &|draft| draft.unescape(raw)).text),
         }
     }
 
     /// Keeps a text for as long as the record, so that events can borrow it like any other.
-    #[inline(never)]
     pub fn keep(self, text: String) -> &'a str {
         self.document.kept.push_get(text)
     }
@@ -236,7 +221,6 @@ impl<'a> Value<'a> {
     }
 
     /// A string that is not empty, or a number as written. For ids and names.
-    #[inline(never)]
     pub fn str(self) -> Option<&'a str> {
         let quote = u32::from(self.is_string());
         let raw = span(self.document.bytes, self.node.start + quote, self.node.end - quote);
@@ -256,7 +240,6 @@ impl<'a> Value<'a> {
     }
 
     /// Its `strings` on lines of their own; failing that, its JSON text.
-    #[inline(never)]
     pub fn clip(self, limit: Limit) -> Clip {
         self.draft(limit, &|draft| {
             if self.is_string() {
@@ -293,7 +276,6 @@ impl<'a> Value<'a> {
     }
 
     /// A whole number that fits 32 bits. Anything else that is not null is a flaw.
-    #[inline(never)]
     pub fn count(self) -> Option<u32> {
         if !self.is_some() {
             return None;
@@ -309,7 +291,6 @@ impl<'a> Value<'a> {
     }
 
     /// A time in any of the usual forms. Anything else that is not null is a flaw.
-    #[inline(never)]
     pub fn time(self) -> Option<Millis> {
         if !self.is_some() {
             return None;
@@ -345,7 +326,6 @@ pub(crate) struct Children<'a> {
 impl<'a> Iterator for Children<'a> {
     type Item = Value<'a>;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Value<'a>> {
         if self.next >= self.parent.node.next {
             return None;

@@ -87,7 +87,6 @@ struct Spaces {
 
 impl Spaces {
     /// The index of the first byte at or after `at` that is not white space.
-    #[inline(never)]
     fn skip(&mut self, bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
         while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = bytes.get(at) {
             at += 1;
@@ -102,7 +101,6 @@ impl Spaces {
     }
 
     /// The next token's first byte, and its index.
-    #[inline(always)]
     fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
         if at < bytes.len() && bytes[at] > b' ' {
             return Ok((bytes[at], at));
@@ -112,7 +110,6 @@ impl Spaces {
     }
 
     /// Notes a member's key in its node, and gives the index after its colon.
-    #[inline(never)]
     fn key(&mut self, bytes: &[u8], at: usize, node: &mut Node) -> Result<usize, Fault> {
         let (b'"', open) = self.token(bytes, at)? else { return Err(Fault::Malformed) };
         let close = string_end(bytes, open)?;
@@ -125,7 +122,6 @@ impl Spaces {
 /// Gives the value's length and the number of nodes used.
 ///
 /// While a container is open, its `next` holds the container around it, and its `end` holds its depth.
-#[inline(never)]
 fn index(bytes: &[u8], nodes: &mut [Node], spaces: &mut Spaces) -> Result<(usize, usize), Fault> {
     let (mut at, mut len, mut open, mut closer) = (0, ROOT as usize, 0, 0);
     'values: loop {

@@ -21,7 +21,6 @@ pub(crate) struct Keys {
     slots: [Slot; SLOTS],
 }
 
-#[inline(always)]
 const fn slot_of(key: &[u8; READ_AHEAD], len: usize, multiplier: u32) -> usize {
     let [a, b, c, d, ..] = *key;
     let traits = u32::from_le_bytes([a, b, c, d]) & 0xFFFF | (len as u32) << 16;
@@ -53,7 +52,6 @@ impl Keys {
 
     /// The place of a key among these, counted from one, given its length and the bytes from its start. Zero for any
     /// other key.
-    #[inline(always)]
     pub(super) fn place(&self, key: &[u8; READ_AHEAD], len: usize) -> usize {
         let slot = &self.slots[slot_of(key, len, self.multiplier)];
         let low = Lanes::at::<0, _>(key).equal(Lanes::at::<0, _>(&slot.text));

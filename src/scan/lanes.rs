@@ -7,32 +7,26 @@ pub(super) use simd::Lanes;
 
 impl Lanes {
     /// The sixteen bytes at `AT`.
-    #[inline(always)]
     pub fn at<const AT: usize, const N: usize>(block: &[u8; N]) -> Self {
         const { assert!(AT + 16 <= N) };
-        // SAFETY: those bytes are within `block`, and an array of bytes needs no alignment.
-        Self::of(unsafe { &*block.as_ptr().add(AT).cast() })
+        Self::of(block[AT..].first_chunk().expect("the block is long enough"))
     }
 
-    #[inline(always)]
     pub fn are(self, byte: u8) -> Self {
         self.equal(Self::all(byte))
     }
 
     /// The top bits of these lanes, followed by those of `next`.
-    #[inline(always)]
     pub fn bits_with(self, next: Self) -> u32 {
         self.bits() | next.bits() << 16
     }
 
     /// As bits, the lanes that continue a character of UTF-8.
-    #[inline(always)]
     pub fn continuations(self) -> u32 {
         self.bits() & !self.doubled().bits()
     }
 
     /// How many lanes come before the first whose top bit is set.
-    #[inline(always)]
     pub fn first(self) -> usize {
         (self.bits() | 1 << 16).trailing_zeros() as usize
     }
@@ -47,47 +41,38 @@ mod simd {
     pub struct Lanes(v128);
 
     impl Lanes {
-        #[inline(always)]
         pub fn of(bytes: &[u8; 16]) -> Self {
-            // SAFETY: it reads the sixteen bytes of the array, and needs no alignment.
-            Self(unsafe { v128_load(bytes.as_ptr().cast()) })
+            Self(bytemuck::cast(*bytes))
         }
 
-        #[inline(always)]
         pub fn all(byte: u8) -> Self {
             Self(u8x16_splat(byte))
         }
 
-        #[inline(always)]
         pub fn equal(self, other: Self) -> Self {
             Self(u8x16_eq(self.0, other.0))
         }
 
         /// The lanes that are less than `byte`, or beyond ASCII.
-        #[inline(always)]
         pub fn below(self, byte: u8) -> Self {
             Self(i8x16_lt(self.0, u8x16_splat(byte)))
         }
 
-        #[inline(always)]
         pub fn or(self, other: Self) -> Self {
             Self(v128_or(self.0, other.0))
         }
 
-        #[inline(always)]
         pub fn doubled(self) -> Self {
             Self(u8x16_add(self.0, self.0))
         }
 
         /// For two comparisons, the lanes for which only the first holds.
-        #[inline(always)]
         pub fn without(self, other: Self) -> Self {
             // The optimiser would make three instructions of `v128_andnot`.
             Self(u8x16_sub_sat(self.0, other.0))
         }
 
         /// The top bit of each lane.
-        #[inline(always)]
         pub fn bits(self) -> u32 {
             u8x16_bitmask(self.0).into()
         }
@@ -104,46 +89,38 @@ mod scalar {
     pub struct Lanes(u128);
 
     impl Lanes {
-        #[inline(always)]
         pub fn of(bytes: &[u8; 16]) -> Self {
             Self(u128::from_le_bytes(*bytes))
         }
 
-        #[inline(always)]
         pub fn all(byte: u8) -> Self {
             Self::of(&[byte; 16])
         }
 
-        #[inline(always)]
         pub fn equal(self, other: Self) -> Self {
             let difference = self.0 ^ other.0;
             Self(!(((difference & !TOPS) + !TOPS) | difference) & TOPS)
         }
 
         /// The lanes that are less than `byte`, or beyond ASCII.
-        #[inline(always)]
         pub fn below(self, byte: u8) -> Self {
             Self((!((self.0 | TOPS) - Self::all(byte).0) | self.0) & TOPS)
         }
 
-        #[inline(always)]
         pub fn or(self, other: Self) -> Self {
             Self(self.0 | other.0)
         }
 
-        #[inline(always)]
         pub fn doubled(self) -> Self {
             Self((self.0 & !TOPS) << 1)
         }
 
         /// For two comparisons, the lanes for which only the first holds.
-        #[inline(always)]
         pub fn without(self, other: Self) -> Self {
             Self(self.0 & !other.0)
         }
 
         /// The top bit of each lane.
-        #[inline(always)]
         pub fn bits(self) -> u32 {
             let tops = self.0 & TOPS;
             let low = (tops as u64).wrapping_mul(0x0002_0408_1020_4081) >> 56;

@@ -17,8 +17,6 @@ mod tests;
 mod text;
 mod tokens;
 
-#[cfg(target_arch = "wasm32")]
-pub(crate) use bytes::is_ascii;
 pub(crate) use bytes::is_same;
 pub(crate) use cursor::{Flaw, Value, with_json};
 pub(crate) use encoding::Decoder;

@@ -10,7 +10,6 @@ use time::format_description::well_known::Rfc3339;
 const MAX_TIME: Millis = 7_258_118_400_000;
 
 /// Reads one to nine digits.
-#[inline(always)]
 pub(super) fn digits(raw: &[u8]) -> Option<u32> {
     let (mut whole, mut at) = (0, 0);
     while at < raw.len() && at < 9 && raw[at].wrapping_sub(b'0') < 10 {
@@ -19,32 +18,13 @@ pub(super) fn digits(raw: &[u8]) -> Option<u32> {
     if at == raw.len() && at > 0 { Some(whole) } else { None }
 }
 
-/// Reads a JSON number to about 18 digits. The standard parser's tables would add a tenth to the wasm.
+/// Reads a number that begins and ends with a digit, which rules out `inf`, `NaN`, `+1` and `1.`.
 pub(super) fn number(raw: &[u8]) -> Option<f64> {
-    let (sign, raw) = raw.strip_prefix(b"-").map_or((1.0, raw), |rest| (-1.0, rest));
-    let split = raw.iter().position(|byte| byte | 0x20 == b'e');
-    let mut exponent: i32 = match split {
-        Some(at) => std::str::from_utf8(&raw[at + 1..]).ok()?.parse::<i32>().ok()?.clamp(-400, 400),
-        None => 0,
-    };
-    let digits = &raw[..split.unwrap_or(raw.len())];
-    if !digits.first()?.is_ascii_digit() || !digits.last()?.is_ascii_digit() {
+    let unsigned = raw.strip_prefix(b"-").unwrap_or(raw);
+    if !unsigned.first()?.is_ascii_digit() || !unsigned.last()?.is_ascii_digit() {
         return None;
     }
-    let (mut mantissa, mut in_fraction) = (0_u64, false);
-    for &byte in digits {
-        match byte {
-            b'.' if !in_fraction => in_fraction = true,
-            b'0'..=b'9' if mantissa < u64::MAX / 100 => {
-                mantissa = mantissa * 10 + u64::from(byte - b'0');
-                exponent -= i32::from(in_fraction);
-            }
-            b'0'..=b'9' => exponent += i32::from(!in_fraction),
-            _ => return None,
-        }
-    }
-    let scale = (0..exponent.abs().min(400)).fold(1.0, |scale, _| scale * 10.0);
-    Some(sign * if exponent < 0 || mantissa == 0 { mantissa as f64 / scale } else { mantissa as f64 * scale })
+    std::str::from_utf8(raw).ok()?.parse().ok()
 }
 
 /// Tells the unit of an epoch time by its size. One too small for seconds since 1973 is from a made-up clock, in ms.
@@ -94,7 +74,6 @@ fn usual_time(text: &[u8; 24]) -> Option<Millis> {
     Some(start.filter(|_| is_in_range)? + Millis::from((hours * 60 + minutes) * 60_000 + millis))
 }
 
-#[inline(never)]
 fn date_time(text: &[u8]) -> Option<Millis> {
     let text = std::str::from_utf8(text).ok()?;
     let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();

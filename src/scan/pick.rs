@@ -27,7 +27,6 @@ impl Found<'_> {
 
 impl<'a> Value<'a> {
     /// Fills each of `found` but the first with the member that has the next key. The first takes the other members.
-    #[inline(never)]
     pub fn pick(self, wanted: &Keys, found: &mut [Found<'a>]) {
         let Document { bytes, nodes, .. } = *self.document;
         let (mut next, end) =
@@ -45,7 +44,6 @@ impl<'a> Value<'a> {
     }
 
     /// A value of the same record.
-    #[inline(always)]
     pub fn beside(self, found: Found<'a>) -> Self {
         Self { node: found.0, ..self }
     }
@@ -53,7 +51,6 @@ impl<'a> Value<'a> {
 
 impl<'a> Children<'a> {
     /// Goes on with `pick` where too few bytes are left to read ahead.
-    #[inline(never)]
     fn pick_at_the_end(self, wanted: &Keys, found: &mut [Found<'a>]) {
         for member in self {
             let (key, mut padded) = (member.raw_key(), [b'"'; _]);

@@ -23,7 +23,6 @@ impl Clip {
     }
 
     /// The first `PREVIEW_CHARS` characters.
-    #[inline(never)]
     pub fn preview_of(text: &str) -> Self {
         let end = after_characters(text.as_bytes(), PREVIEW_CHARS).unwrap_or(text.len());
         Self { text: text[..end].to_owned(), cut: end < text.len() }
@@ -62,7 +61,6 @@ pub(super) struct Draft {
 
 impl Draft {
     /// Clips what `write` writes, and says whether any of it had to be repaired. It may call `write` twice.
-    #[inline(never)]
     pub fn clip(limit: Limit, write: &dyn Fn(&mut Self)) -> (Clip, bool) {
         // Room for a few wide characters spares most previews a second pass.
         let max_bytes = if let Limit::Bytes(max_bytes) = limit { max_bytes } else { PREVIEW_CHARS + 24 };
@@ -89,13 +87,11 @@ impl Draft {
         if self.is_full() { end.filter(|&end| end < self.len) } else { end.or(Some(self.len)) }
     }
 
-    #[inline(always)]
     pub fn is_full(&self) -> bool {
         self.len > self.max_bytes
     }
 
     /// Makes room for what `written` bytes of JSON can add, and gives the length at which to stop.
-    #[inline(never)]
     fn reserve(&mut self, written: usize) -> usize {
         // An escape is never longer decoded than written.
         let enough = (self.len + written).min(self.max_bytes.saturating_add(1)).max(self.len);
@@ -106,7 +102,6 @@ impl Draft {
     }
 
     /// Appends the contents of a JSON string.
-    #[inline(never)]
     pub fn unescape(&mut self, mut raw: &[u8]) {
         let enough = self.reserve(raw.len());
         let room = &mut self.room[..enough + 16];
@@ -176,7 +171,6 @@ const ESCAPES: [u8; 256] = {
 
 /// Decodes into `room` at `len` until either is nearly used up, or up to an unusual escape. Gives the bytes read, and
 /// the new length.
-#[inline(never)]
 fn copy_text(raw: &[u8], room: &mut [u8], mut len: usize) -> (usize, usize) {
     let mut at = 0;
     while let (Some(text), Some(slot)) = (block::<17>(raw, at), block_mut::<17>(room, len)) {
@@ -208,7 +202,6 @@ fn copy_tail(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
 }
 
 /// Writes what the escape at the start of `raw` stands for. Gives the bytes read and written.
-#[inline(never)]
 fn escape(raw: &[u8], out: &mut [u8]) -> (usize, usize) {
     out[0] = ESCAPES[usize::from(*raw.get(1).unwrap_or(&0))];
     if out[0] != 0 {
@@ -228,13 +221,7 @@ fn code_unit(raw: &[u8]) -> Option<u16> {
     digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
 }
 
-/// Lower case, for comparing. In wasm the host's function is used, since the Unicode tables would weigh 8 KB.
+/// Lower case, for comparing.
 pub(crate) fn lower_case(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_ascii_lowercase();
-    }
-    #[cfg(target_arch = "wasm32")]
-    return js_sys::JsString::from(text).to_lower_case().as_string().unwrap_or_default();
-    #[cfg(not(target_arch = "wasm32"))]
     text.to_lowercase()
 }

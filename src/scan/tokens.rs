@@ -6,14 +6,12 @@ use super::bytes::{block, span};
 use super::index::Fault;
 use super::lanes::Lanes;
 
-#[inline(always)]
 fn stops(lanes: Lanes) -> Lanes {
     lanes.are(b'"').or(lanes.are(b'\n'))
 }
 
 /// For a member that opens at `at` with no white space: the index of the quote that closes its key, and of the one
 /// that closes its value, if that is a short string. Both come from one look, since each look has to wait for the last.
-#[inline(always)]
 pub(super) fn short_member(bytes: &[u8], at: usize) -> Option<(usize, Option<usize>)> {
     let text = block::<68>(bytes, at)?;
     let low = stops(Lanes::at::<1, _>(text)).bits_with(stops(Lanes::at::<17, _>(text)));
@@ -32,7 +30,6 @@ pub(super) fn short_member(bytes: &[u8], at: usize) -> Option<(usize, Option<usi
 }
 
 /// The end of a literal or of a whole number.
-#[inline(always)]
 pub(super) fn short_scalar_end(bytes: &[u8], at: usize) -> Option<usize> {
     let text = block::<17>(bytes, at)?;
     if text[0].is_ascii_digit() {
@@ -50,7 +47,6 @@ pub(super) fn short_scalar_end(bytes: &[u8], at: usize) -> Option<usize> {
 /// The index of the quote that closes the string which opens at `at`.
 ///
 /// The contents are not validated, but a raw newline is a fault: it is how a record that was cut off shows.
-#[inline(never)]
 pub(super) fn string_end(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
     loop {
         at = next_stop(bytes, at + 1);
@@ -66,19 +62,16 @@ pub(super) fn string_end(bytes: &[u8], mut at: usize) -> Result<usize, Fault> {
     }
 }
 
-#[inline(never)]
 fn is_escaped(before: &[u8]) -> bool {
     before.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// Given the lanes one and two bytes back, a quote after exactly one backslash costs no branch.
-#[inline(always)]
 fn unescaped_stops(lanes: Lanes, one_back: Lanes, two_back: Lanes) -> Lanes {
     lanes.are(b'"').without(one_back.are(b'\\').without(two_back.are(b'\\'))).or(lanes.are(b'\n'))
 }
 
 /// The next quote or newline, or else the length. It may pass over quotes that are escaped.
-#[inline(never)]
 fn next_stop(bytes: &[u8], mut at: usize) -> usize {
     while let Some(text) = block::<66>(bytes, at.wrapping_sub(2)) {
         let a = unescaped_stops(Lanes::at::<2, _>(text), Lanes::at::<1, _>(text), Lanes::at::<0, _>(text));
@@ -97,7 +90,6 @@ fn next_stop(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The end of a literal or a number. A number's grammar is checked only if it is read.
-#[inline(never)]
 pub(super) fn scalar_end(bytes: &[u8], start: usize) -> Result<usize, Fault> {
     let rest = span(bytes, start as u32, bytes.len() as u32);
     if let [b'-' | b'0'..=b'9', ..] = rest {

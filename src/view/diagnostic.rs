@@ -49,6 +49,8 @@ codes! {
         MemoryLimit,
         /// A listener or another function of the host's threw.
         CallbackFailed,
+        /// The wasm trapped, and the model has stopped.
+        Crashed,
     }
 }
 
@@ -73,7 +75,7 @@ shown! {
 impl DiagnosticCode {
     pub(crate) fn severity(self) -> Severity {
         match self {
-            Self::UnrecognisedSource | Self::UnreadableSource | Self::MemoryLimit => Severity::Error,
+            Self::UnrecognisedSource | Self::UnreadableSource | Self::MemoryLimit | Self::Crashed => Severity::Error,
             Self::NulPadding | Self::HistoryCut | Self::ResultCut => Severity::Info,
             _ => Severity::Warning,
         }

@@ -14,7 +14,6 @@ pub(super) fn json_bytes(value: &impl Serialize, packed: bool) -> Vec<u8> {
 struct Output(Vec<u8>);
 
 impl Write for Output {
-    #[inline(never)]
     fn write_all(&mut self, bytes: &[u8]) -> Result<()> {
         match *bytes {
             [byte] => self.0.push(byte),
@@ -39,7 +38,6 @@ struct Wire {
 }
 
 impl Wire {
-    #[inline(always)]
     fn write<W: ?Sized + Write>(&self, writer: &mut W, bytes: &[u8]) -> Result<()> {
         if self.muted { Ok(()) } else { writer.write_all(bytes) }
     }
@@ -59,7 +57,6 @@ impl serde_json::ser::Formatter for Wire {
         if first { Ok(()) } else { writer.write_all(b",") }
     }
 
-    #[inline(always)]
     fn begin_object_value<W: ?Sized + Write>(&mut self, writer: &mut W) -> Result<()> {
         if std::mem::take(&mut self.muted) { Ok(()) } else { writer.write_all(b":") }
     }
@@ -74,7 +71,7 @@ impl serde_json::ser::Formatter for Wire {
 
     /// One character beyond ASCII makes JavaScript decode and parse the whole answer on its slow path.
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, text: &str) -> Result<()> {
-        if self.muted || crate::scan::is_ascii(text.as_bytes()) {
+        if self.muted || text.is_ascii() {
             return self.write(writer, text.as_bytes());
         }
         text.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
@@ -84,11 +81,5 @@ impl serde_json::ser::Formatter for Wire {
                 writer.write_all(&[b'\\', b'u', a, b, c, d])
             }
         })
-    }
-
-    /// The only fractions are costs, which are whole nano-dollars. Writing them so spares 10 KB of float tables.
-    fn write_f64<W: ?Sized + Write>(&mut self, writer: &mut W, dollars: f64) -> Result<()> {
-        self.write_u64(writer, (dollars * 1e9 + 0.5) as u64)?;
-        writer.write_all(b"e-9")
     }
 }

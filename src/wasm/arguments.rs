@@ -1,0 +1,141 @@
+//! The structured arguments, under the names that they have in TypeScript.
+//!
+//! A number that a caller may give with a fraction or as `Infinity` is read as `f64`, and saturates when it is cast.
+
+use super::borrowed;
+use super::failure::Refusal;
+use crate::view::Millis;
+use crate::{Feed, Format, Options, Paging, PhaseRules, Price, Replay};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use std::ops::RangeInclusive;
+use wasm_bindgen::JsValue;
+
+pub(super) fn read<T: DeserializeOwned>(given: JsValue) -> Result<T, Refusal> {
+    serde_wasm_bindgen::from_value(given).map_err(|error| Refusal::new("invalid-argument", error))
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct GivenOptions(#[serde(with = "OptionsFields")] pub Options);
+
+#[derive(Deserialize)]
+#[serde(remote = "Options", default = "Options::default", rename_all = "camelCase")]
+struct OptionsFields {
+    settle_ms: Millis,
+    error_hold_ms: Millis,
+    quiet_ms: Millis,
+    stall_ms: Millis,
+    abandon_ms: Millis,
+    flush_ms: Millis,
+    name_grace_ms: Millis,
+    history_limit: usize,
+    max_result_bytes: usize,
+    max_record_bytes: usize,
+    max_memory_bytes: usize,
+    ask_for_names: bool,
+    ask_for_verdicts: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct GivenPrice(#[serde(with = "PriceFields")] pub Price);
+
+#[derive(Deserialize)]
+#[serde(remote = "Price", rename_all = "camelCase")]
+struct PriceFields {
+    input: f64,
+    output: f64,
+    cache_read: Option<f64>,
+    cache_write: Option<f64>,
+    cache_write_1h: Option<f64>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct GivenFeed {
+    source: String,
+    live: bool,
+    format: Option<String>,
+    owner: Option<String>,
+    at: Option<f64>,
+    offset: Option<f64>,
+    replay: Option<u32>,
+    optional: Option<bool>,
+}
+
+impl GivenFeed {
+    pub fn as_feed(&self) -> Feed<'_> {
+        Feed {
+            source: &self.source,
+            live: self.live,
+            format: self.format.as_deref().and_then(Format::named),
+            owner: self.owner.as_deref(),
+            at: self.at.map(|at| at as Millis),
+            offset: self.offset.map(|offset| offset as u64),
+            replay: self.replay.map(Replay),
+            optional: self.optional.unwrap_or(false),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct GivenPaging {
+    limit: Option<f64>,
+    cursor: Option<String>,
+    reverse: Option<bool>,
+}
+
+impl GivenPaging {
+    pub fn as_paging(&self) -> Paging<'_> {
+        let limit = self.limit.map_or(Paging::default().limit, |limit| limit as usize);
+        Paging { limit, cursor: self.cursor.as_deref(), reverse: self.reverse.unwrap_or(false) }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct GivenRange {
+    from: Option<f64>,
+    to: Option<f64>,
+    resolution: Option<f64>,
+}
+
+impl GivenRange {
+    pub fn times(&self) -> RangeInclusive<Millis> {
+        self.from.map_or(Millis::MIN, |from| from as Millis)..=self.to.map_or(Millis::MAX, |to| to as Millis)
+    }
+
+    pub fn resolution(&self) -> Millis {
+        self.resolution.unwrap_or(0.0) as Millis
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct GivenContextRequest {
+    pub task: String,
+    keywords: Option<Vec<String>>,
+}
+
+impl GivenContextRequest {
+    pub fn keywords(&self) -> Vec<&str> {
+        borrowed(self.keywords.as_deref().unwrap_or_default())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct GivenRules {
+    required_phases: Option<Vec<String>>,
+    decomposed_phases: Option<Vec<String>>,
+}
+
+impl GivenRules {
+    pub fn with<T>(&self, judge: impl FnOnce(PhaseRules) -> T) -> T {
+        let required = self.required_phases.as_deref().map(borrowed);
+        let decomposed = self.decomposed_phases.as_deref().map(borrowed);
+        let defaults = PhaseRules::default();
+        judge(PhaseRules {
+            required: required.as_deref().unwrap_or(defaults.required),
+            when_decomposed: decomposed.as_deref().unwrap_or(defaults.when_decomposed),
+        })
+    }
+}
