@@ -75,14 +75,9 @@ const FOREIGN = {
   "a list of file changes": [{ at: 1, file: "s1.jsonl", appended: 80, lines: 1 }],
   "another event store": [{ id: "e1", type: "order.placed", aggregate_id: "o1", data: {} }],
   OTLP: [{ resourceSpans: [{ scopeSpans: [{ spans: [{ name: "invoke_agent", spanId: "01" }] }] }] }],
-  "the output of codex exec --json": [
-    { type: "thread.started", thread_id: "t" },
-    { type: "item.completed", item: { id: "item_0", type: "agent_message", text: "Done." } },
-    { type: "turn.completed", usage: { input_tokens: 5 } },
-  ],
-  "the Codex app server's stream": [
-    { id: 1, result: { userAgent: "probe" } },
-    { method: "turn/completed", params: { threadId: "t", turn: { status: "completed" } } },
+  "a language server's stream": [
+    { jsonrpc: "2.0", id: 1, result: { capabilities: {} } },
+    { jsonrpc: "2.0", method: "error", params: { message: "no such file" } },
   ],
   "a watcher's chunk": [{ swarmlensChunk: 1, kind: "end", source: "s1.jsonl" }],
 };

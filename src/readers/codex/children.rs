@@ -1,7 +1,6 @@
-//! What a thread's file tells of other threads, in both multi-agent dialects: v1 names them by id, v2 by path.
+//! What a thread tells of other threads, in both multi-agent dialects: v1 names them by id, v2 by path.
 
-use super::readable;
-use super::tools::Calls;
+use super::{either, readable};
 use crate::event::{Actor, Cause, Ending, Fact, Profile, Text, When, Who, Witness};
 use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
@@ -27,62 +26,92 @@ pub(super) fn profile(path: Option<&str>) -> Profile<'_> {
     Profile { name, background: true, ..Profile::default() }
 }
 
+/// Something that a thread did to another, or learned of it, in any of the spellings.
+#[derive(Clone, Copy)]
+pub(super) struct Activity<'a> {
+    pub action: Action,
+    pub call: Option<&'a str>,
+    pub thread: Option<&'a str>,
+    pub fields: Value<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Action {
+    Spawn,
+    /// It sent something, which is a task only if the call was a follow-up.
+    Message,
+    Task,
+    Wait,
+    Close,
+    Ended(Status),
+}
+
+impl<'a> Activity<'a> {
+    pub fn of(fields: Value<'a>) -> Option<Self> {
+        let word = match fields.get("type").tag() {
+            b"SubAgentActivity" | b"sub_agent_activity" | b"subAgentActivity" => fields.get("kind").tag(),
+            b"CollabAgentToolCall" | b"collabAgentToolCall" | b"collab_tool_call" => fields.get("tool").tag(),
+            kind => kind.strip_prefix(b"collab_")?,
+        };
+        let is_refused = matches!(fields.get("status").tag(), b"failed" | b"not_found");
+        let action = match word {
+            b"started" | b"spawn_agent" | b"spawnAgent" | b"agent_spawn_end" => Action::Spawn,
+            b"send_input" | b"sendInput" | b"agent_interaction_end" if !is_refused => Action::Task,
+            b"interacted" => Action::Message,
+            b"wait" | b"waiting_end" => Action::Wait,
+            b"close_agent" | b"closeAgent" | b"close_end" => Action::Close,
+            b"completed" => Action::Ended(Status::Completed),
+            b"interrupted" => Action::Ended(Status::Stopped),
+            _ => return None,
+        };
+        let call = fields.get("call_id").or(fields.get("event_id")).or(fields.get("id")).str();
+        let receiver = either(fields, "receiver_thread_ids", "receiverThreadIds").items().next();
+        let thread = (either(fields, "agent_thread_id", "agentThreadId").or(fields.get("new_thread_id")))
+            .or(fields.get("receiver_thread_id"))
+            .or(receiver.unwrap_or(fields.missing()));
+        Some(Self { action, call, thread: thread.str(), fields })
+    }
+
+    pub fn following_up(self, is_follow_up: bool) -> Self {
+        if is_follow_up && self.action == Action::Message { Self { action: Action::Task, ..self } } else { self }
+    }
+}
+
 impl Children {
-    pub fn event(&mut self, who: Who, envelope: Value, event: Value, calls: &Calls, out: &mut Out) {
-        let call = event.get("call_id").or(event.get("event_id")).or(event.get("id"));
-        let thread = (event.get("agent_thread_id").or(event.get("new_thread_id")).or(event.get("receiver_thread_id")))
-            .or(event.get("receiver_thread_ids").items().next().unwrap_or(event.missing()));
-        let action = match event.get("type").tag() {
-            b"SubAgentActivity" | b"sub_agent_activity" => event.get("kind").tag(),
-            b"CollabAgentToolCall" => event.get("tool").tag(),
-            kind => kind.strip_prefix(b"collab_").unwrap_or_default(),
-        };
-        let (states, status) = (event.get("agents_states").or(event.get("statuses")), event.get("status"));
-        let is_spawn = matches!(action, b"started" | b"spawn_agent" | b"agent_spawn_end");
-        let is_task = matches!(action, b"send_input" | b"agent_interaction_end")
-            && !matches!(status.tag(), b"failed" | b"not_found")
-            || (action == b"interacted" && calls.is_follow_up(call));
-        if matches!(action, b"wait" | b"waiting_end") {
-            return states.members().for_each(|state| end(who, state.key(), ending(state), out));
-        }
-        let Some(id) = thread.str() else { return };
-        if is_spawn {
-            self.link(who, thread, event.get("agent_path"), call, out);
-            let profile = Profile { model: event.get("model").str(), ..Profile::default() };
-            out.emit(who.other(Actor::Global(id)), Fact::Describe(profile));
-        }
-        if is_spawn || is_task {
-            if let Some(child) = self.find(thread.tag()).filter(|_| is_task) {
-                child.follow_ups = child.follow_ups.saturating_add(1);
+    /// A start is dated by `began`, its call's, so that it cannot come after the end of a short turn.
+    pub fn act(&mut self, who: Who, activity: Activity, began: Value, out: &mut Out) {
+        let Activity { action, call, thread, fields } = activity;
+        let states = either(fields, "agents_states", "agentsStates").or(fields.get("statuses"));
+        match (action, thread) {
+            (Action::Wait, _) => states.members().for_each(|state| end(who, state.key(), ending(state), out)),
+            (Action::Spawn, Some(id)) => {
+                self.link(who, id, either(fields, "agent_path", "agentPath").str(), call, out);
+                let profile = Profile { model: fields.get("model").str(), ..Profile::default() };
+                out.emit(who.other(Actor::Global(id)), Fact::Describe(profile));
+                out.date(began);
+                out.start(other(who, id), Cause::Start);
             }
-            // Dated by the call's start, so that it cannot come after the end of a short turn.
-            out.date(envelope.get("started_at_ms"));
-            return out.start(other(who, id), if is_task { Cause::Continuation } else { Cause::Start });
+            (Action::Task, Some(id)) => {
+                if let Some(child) = self.find(id) {
+                    child.follow_ups = child.follow_ups.saturating_add(1);
+                }
+                out.date(began);
+                out.start(other(who, id), Cause::Continuation);
+            }
+            (Action::Close, Some(id)) => end(who, id, closing(states.get(id).or(fields.get("status"))), out),
+            (Action::Ended(outcome), Some(id)) => end(who, id, Some(Ending::new(outcome, Witness::Parent)), out),
+            (Action::Message, _) | (_, None) => {}
         }
-        let told = |outcome| Some(Ending::new(outcome, Witness::Parent));
-        let ending = match action {
-            b"completed" => told(Status::Completed),
-            b"interrupted" => told(Status::Stopped),
-            // The state is the one from before it was closed.
-            b"close_agent" | b"close_end" => match states.get(id).or(status) {
-                state if matches!(state.tag(), b"running" | b"pending_init") => told(Status::Stopped),
-                state => ending(state),
-            },
-            _ => None,
-        };
-        end(who, id, ending, out);
     }
 
     /// Ties a child to the call that started it.
-    pub fn link(&mut self, who: Who, thread: Value, path: Value, call: Value, out: &mut Out) {
-        let Some(id) = thread.str() else { return };
-        if self.find(thread.tag()).is_none() {
-            for key in [thread, path.or(thread)] {
-                self.index.insert(Key::of(key.tag()), self.all.len());
+    pub fn link(&mut self, who: Who, id: &str, path: Option<&str>, call: Option<&str>, out: &mut Out) {
+        if self.find(id).is_none() {
+            for name in [id, path.unwrap_or(id)] {
+                self.index.insert(Key::of(name), self.all.len());
             }
             self.all.push(Child { id: id.into(), follow_ups: 0, reports: 0 });
         }
-        let (path, call) = (path.str(), call.str());
         let profile = Profile { parent: Some(who.agent), call, ..profile(path) };
         out.emit(who.other(Actor::Global(id)), Fact::Describe(profile));
     }
@@ -130,7 +159,7 @@ impl Children {
 
     /// A report waits for its parent's next step, by when the child may be on another task. They come in order.
     fn report(&mut self, who: Who, child: Value, ending: Option<Ending>, out: &mut Out) {
-        let Some(child) = self.find(child.tag()) else { return };
+        let Some(child) = child.str().and_then(|child| self.find(child)) else { return };
         child.reports = child.reports.saturating_add(1);
         if child.reports == 1 {
             out.header.when = When::Timeless;
@@ -140,7 +169,7 @@ impl Children {
         end(who, &child.id, ending, out);
     }
 
-    fn find(&mut self, id_or_path: &[u8]) -> Option<&mut Child> {
+    fn find(&mut self, id_or_path: &str) -> Option<&mut Child> {
         self.all.get_mut(*self.index.get(&Key::of(id_or_path))?)
     }
 }
@@ -150,20 +179,35 @@ fn other<'a>(who: Who<'a>, thread: &'a str) -> Who<'a> {
     super::identify(thread, who.session)
 }
 
-fn end(who: Who, thread: &str, ending: Option<Ending>, out: &mut Out) {
+pub(super) fn end(who: Who, thread: &str, ending: Option<Ending>, out: &mut Out) {
     if let Some(ending) = ending {
         out.emit(other(who, thread), Fact::End(ending));
     }
 }
 
-/// A state is a word, or an object such as `{"completed": "the answer"}`.
-fn ending(state: Value) -> Option<Ending> {
-    let detail = state.members().next();
-    let outcome = match detail.map_or(state.tag(), Value::raw_key) {
+/// The word of a state, and its text. A state is a word, `{"completed": "the answer"}` or `{status, message}`.
+fn parts(state: Value<'_>) -> (&[u8], Option<Value<'_>>) {
+    match state.members().next() {
+        _ if state.get("status").is_string() => (state.get("status").tag(), Some(state.get("message"))),
+        Some(detail) => (detail.raw_key(), Some(detail)),
+        None => (state.tag(), None),
+    }
+}
+
+/// How a child in this state ended, if it has.
+pub(super) fn ending(state: Value) -> Option<Ending> {
+    let (word, detail) = parts(state);
+    let outcome = match word {
         b"completed" if detail.is_some() => Status::Completed,
         b"errored" => Status::Failed,
         b"interrupted" => Status::Stopped,
         _ => return None,
     };
     Some(Ending::new(outcome, Witness::Parent).saying(detail.and_then(Text::given)))
+}
+
+/// How a child ended that was in this state when its parent closed it.
+pub(super) fn closing(state: Value) -> Option<Ending> {
+    let was_working = matches!(parts(state).0, b"running" | b"pending_init" | b"pendingInit");
+    if was_working { Some(Ending::new(Status::Stopped, Witness::Parent)) } else { ending(state) }
 }

@@ -1,6 +1,7 @@
 //! A fork's file begins with a copy of its origin's history, stamped with new times. This finds where the copy ends.
 
-use crate::hash::fingerprint;
+use super::thread::{Meta, minted_at};
+use crate::hash::Key;
 use crate::scan::Value;
 use crate::view::Millis;
 
@@ -11,9 +12,10 @@ pub(super) struct Inheritance {
     stage: Stage,
     /// Newer clients give the ordinal of the thread's first record of its own.
     first_ordinal: Option<u32>,
-    /// Fingerprints of the thread that it came from, and of its own agent path.
-    origin: u64,
-    path: Option<u64>,
+    /// The thread that it came from.
+    origin: Option<Key>,
+    /// Its own agent path.
+    path: Option<Key>,
     created_at: Option<Millis>,
 }
 
@@ -26,9 +28,10 @@ enum Stage {
 }
 
 impl Inheritance {
-    pub fn new(record: Value, meta: Value, path: Value) -> Self {
-        let spawn = meta.get("source").get("subagent").get("thread_spawn");
-        let (forked, first_ordinal) = (meta.get("forked_from_id"), meta.get("subagent_history_start_ordinal").count());
+    pub fn new(record: Value, fields: Value, meta: Meta) -> Self {
+        let spawn = fields.get("source").get("subagent").get("thread_spawn");
+        let (forked, first_ordinal) =
+            (fields.get("forked_from_id"), fields.get("subagent_history_start_ordinal").count());
         let origin = forked.or(spawn.get("parent_thread_id"));
         let stage = match () {
             () if forked.is_some() || first_ordinal.is_some() => Stage::Copy,
@@ -38,15 +41,21 @@ impl Inheritance {
         Self {
             stage,
             first_ordinal,
-            origin: fingerprint(0, origin.tag()),
-            path: path.is_string().then(|| fingerprint(0, path.tag())),
-            created_at: meta.get("timestamp").or(record.get("timestamp")).time(),
+            origin: origin.str().map(Key::of),
+            path: meta.path().str().map(Key::of),
+            created_at: fields.get("timestamp").or(record.get("timestamp")).time(),
         }
     }
 
+    /// For a thread whose first record is lost.
+    pub fn unknown(thread: &str, is_fork: bool) -> Self {
+        let stage = if is_fork { Stage::Copy } else { Stage::Undecided };
+        Self { stage, first_ordinal: None, origin: None, path: None, created_at: minted_at(thread) }
+    }
+
     /// Whether another thread's `session_meta` is part of the copy.
-    pub fn takes_ancestor(&mut self, thread: &str, other: Value) -> bool {
-        let is_ancestor = fingerprint(0, other.tag()) == self.origin || is_older(other.tag(), thread) == Some(true);
+    pub fn takes_ancestor(&mut self, thread: &str, other: &str) -> bool {
+        let is_ancestor = self.origin == Some(Key::of(other)) || is_older(other, thread) == Some(true);
         let taken = self.stage != Stage::Own && is_ancestor;
         if taken {
             self.stage = Stage::Copy;
@@ -62,7 +71,7 @@ impl Inheritance {
         let kind = payload.get("type");
         let is_past = self.first_ordinal.is_some() && record.get("ordinal").count() >= self.first_ordinal;
         let is_addressed =
-            kind.is("agent_message") && self.path == Some(fingerprint(0, payload.get("recipient").tag()));
+            kind.is("agent_message") && self.path.is_some() && self.path == payload.get("recipient").str().map(Key::of);
         if is_past || is_addressed {
             self.stage = Stage::Own;
         } else if kind.is("task_started") || kind.is("turn_started") || record.get("type").is("turn_context") {
@@ -72,7 +81,7 @@ impl Inheritance {
     }
 
     fn is_copied_turn(&self, thread: &str, record: Value, turn: Value) -> bool {
-        if let Some(older) = is_older(turn.get("turn_id").tag(), thread) {
+        if let Some(older) = turn.get("turn_id").str().and_then(|turn| is_older(turn, thread)) {
             return older;
         }
         match (self.created_at, turn.get("started_at").time(), record.get("timestamp").time()) {
@@ -85,10 +94,7 @@ impl Inheritance {
     }
 }
 
-/// Compares the milliseconds that two version 7 UUIDs begin with. The rest of them is random.
-fn is_older(id: &[u8], thread: &str) -> Option<bool> {
-    fn minted(id: &[u8]) -> Option<&[u8]> {
-        (id.len() == 36 && id[13..15] == *b"-7").then(|| &id[..13])
-    }
-    Some(minted(id)? < minted(thread.as_bytes())?)
+/// Whether `id` was made before `other`, if both say when.
+pub(super) fn is_older(id: &str, other: &str) -> Option<bool> {
+    Some(minted_at(id)? < minted_at(other)?)
 }

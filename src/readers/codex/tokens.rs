@@ -1,25 +1,39 @@
-//! Each reply's usage, once. Newer clients write a `token_usage_record`; all write `token_count`, and repeat it.
+//! Each reply's usage, once. Newer clients write a `token_usage_record`; all restate the last reply with a running total.
 
+use super::either;
 use crate::event::{Fact, Usage, Who};
-use crate::hash::fingerprint;
+use crate::hash::Key;
 use crate::readers::Out;
 use crate::scan::Value;
 
 #[derive(Default)]
 pub(super) struct Tokens {
     pub model: Option<String>,
-    /// The `identity` of the latest running total. A `token_count` that leaves it unchanged is about rate limits.
-    total: u64,
-    /// The `identity` of the latest `token_usage_record`, which a `token_count` goes on to repeat.
-    recorded: u64,
+    fast: bool,
+    /// The `identity` of the latest running total. A count that leaves it unchanged is about something else.
+    total: Option<Key>,
+    /// The `identity` of the latest `token_usage_record`, which a count goes on to repeat.
+    recorded: Option<Key>,
     turn_has_records: bool,
     /// A fork that has had no reply yet, so that any count is its origin's.
     only_inherited: bool,
+    context_limit: Option<u32>,
 }
 
 impl Tokens {
-    pub fn new(is_fork: bool) -> Self {
-        Self { only_inherited: is_fork, ..Self::default() }
+    pub fn new(has_history: bool) -> Self {
+        Self { only_inherited: has_history, ..Self::default() }
+    }
+
+    /// A child uses its parent's model unless it is given one, and if it is a fork may restate its parent's total.
+    pub fn of_child(&self, model: Value) -> Self {
+        let model = model.str().or(self.model.as_deref()).map(Into::into);
+        Self { model, fast: self.fast, total: self.total, ..Self::default() }
+    }
+
+    /// Reads the thread's settings. No reply says at which tier it was served.
+    pub fn set_speed(&mut self, settings: Value) {
+        self.fast = matches!(either(settings, "service_tier", "serviceTier").tag(), b"priority" | b"fast");
     }
 
     pub fn begin_turn(&mut self) {
@@ -30,46 +44,57 @@ impl Tokens {
         self.only_inherited = false;
     }
 
-    /// Takes note of a record that was copied from another thread.
-    pub fn inherit(&mut self, payload: Value) {
-        let total = payload.get("info").get("total_token_usage");
+    /// Takes note of a total that was reached elsewhere.
+    pub fn inherit(&mut self, total: Value) {
         if total.is_object() {
-            self.total = identity(total);
+            self.total = Some(identity(total));
+        }
+    }
+
+    pub fn limit(&mut self, who: Who, window: Value, out: &mut Out) {
+        if let Some(limit) = window.count().filter(|&limit| self.context_limit.replace(limit) != Some(limit)) {
+            out.emit(who, Fact::ContextLimit(limit));
         }
     }
 
     pub fn record(&mut self, who: Who, payload: Value, out: &mut Out) {
         let counts = payload.get("usage");
-        if counts.is_object() {
-            (self.recorded, self.turn_has_records) = (identity(counts), true);
-            let model = payload.get("model").str().or(self.model.as_deref());
-            out.emit(who, Fact::Usage(Usage { id: payload.get("response_id").str(), model, ..usage(counts) }));
-        }
+        let Some(usage) = usage(counts) else { return };
+        (self.recorded, self.turn_has_records) = (Some(identity(counts)), true);
+        let model = payload.get("model").str().or(self.model.as_deref());
+        out.emit(who, Fact::Usage(Usage { id: payload.get("response_id").str(), model, fast: self.fast, ..usage }));
     }
 
     /// The reply has no id here, so it goes by the total that it brought its thread to.
-    pub fn count(&mut self, who: Who, thread: &str, payload: Value, out: &mut Out) {
-        let info = payload.get("info");
-        let counts = info.get("last_token_usage");
-        if !counts.is_object() {
-            return;
-        }
-        let total = identity(info.get("total_token_usage").or(counts));
-        let is_repeat = std::mem::replace(&mut self.total, total) == total;
-        if !(is_repeat || self.only_inherited || self.turn_has_records || identity(counts) == self.recorded) {
-            let (id, model) = (format!("{thread}:{total}"), self.model.as_deref());
-            out.emit(who, Fact::Usage(Usage { id: Some(&id), model, ..usage(counts) }));
+    pub fn count(&mut self, who: Who, thread: &str, info: Value, out: &mut Out) {
+        self.limit(who, either(info, "model_context_window", "modelContextWindow"), out);
+        let counts = either(info, "last_token_usage", "last");
+        let Some(usage) = usage(counts) else { return };
+        let total = identity(either(info, "total_token_usage", "total").or(counts));
+        let is_repeat = self.total.replace(total) == Some(total);
+        // After a compaction, the last reply gives way to an estimate of the context, with no counts.
+        let is_empty = [usage.input, usage.output, usage.cache_read, usage.cache_write] == [0; 4] && usage.exact;
+        let is_recorded = self.turn_has_records || self.recorded == Some(identity(counts));
+        if !(is_repeat || is_empty || is_recorded || self.only_inherited) {
+            let Key(total) = total;
+            let id = format!("{thread}:{total}");
+            out.emit(who, Fact::Usage(Usage { id: Some(&id), model: self.model.as_deref(), fast: self.fast, ..usage }));
         }
     }
 }
 
-fn identity(counts: Value) -> u64 {
-    fingerprint(fingerprint(0, counts.get("input_tokens").raw()), counts.get("output_tokens").raw())
+fn identity(counts: Value) -> Key {
+    Key::of(either(counts, "input_tokens", "inputTokens").raw())
+        .and(either(counts, "output_tokens", "outputTokens").raw())
 }
 
-/// `input_tokens` includes what was read from the cache and written to it.
-fn usage<'a>(counts: Value) -> Usage<'a> {
-    let keys = ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"];
-    let usage = crate::readers::usage(counts, keys);
-    Usage { input: usage.input.saturating_sub(usage.cache_read.saturating_add(usage.cache_write)), ..usage }
+/// Codex's input includes what was read from the cache and written to it.
+pub(super) fn usage<'a>(counts: Value) -> Option<Usage<'a>> {
+    let keys = if counts.get("inputTokens").is_present() {
+        ["inputTokens", "outputTokens", "cachedInputTokens", "cacheWriteInputTokens"]
+    } else {
+        ["input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens"]
+    };
+    let usage = counts.is_object().then(|| crate::readers::usage(counts, keys))?;
+    Some(Usage { input: usage.input.saturating_sub(usage.cache_read.saturating_add(usage.cache_write)), ..usage })
 }

@@ -1,10 +1,12 @@
 //! Tool calls. Their outputs have no flag for an error, so it is read from the events and the client's own words.
 
 use super::children::Children;
-use super::readable;
-use crate::event::{Fact, Spawn, Text, ToolEnd, ToolStart, Who};
+use super::files::{self, PATCH_TOOL};
+use super::{QUESTION_TOOL, mcp_tool, readable};
+use crate::event::{Fact, Spawn, Text, ToolEnd, ToolStart, WaitKind, Who};
 use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
+use crate::readers::shared::patch;
 use crate::scan::Value;
 use crate::view::{Millis, ToolStatus};
 
@@ -25,6 +27,8 @@ pub(super) struct Calls {
     open_scripts: u32,
     /// The script that is running, and since when, unless it has overlapped another.
     only_script: Option<(Key, Millis)>,
+    /// The id of the script that began last.
+    latest_script: Option<String>,
 }
 
 #[derive(Default)]
@@ -37,6 +41,7 @@ struct Call {
 enum Tool {
     Spawn,
     FollowUp,
+    Patch,
     /// JavaScript that calls other tools, whose events have ids of their own.
     Script,
     #[default]
@@ -44,32 +49,32 @@ enum Tool {
 }
 
 impl Calls {
-    pub fn start(&mut self, who: Who, item: Value, out: &mut Out) {
+    pub fn start(&mut self, who: Who, item: Value, auto_review: bool, out: &mut Out) {
         let (call, name) = (item.get("call_id"), item.get("name"));
         let (id, key) = (call.or(item.get("id")).str(), Key::of(call.tag()));
         let tool = match name.tag() {
             b"spawn_agent" => Tool::Spawn,
             b"followup_task" => Tool::FollowUp,
             b"exec" => Tool::Script,
+            _ if name.is(PATCH_TOOL) => Tool::Patch,
             _ => Tool::Other,
         };
         if call.is_some() && self.open.insert(key, Call { tool, failed: false }).is_none() && tool == Tool::Script {
             self.open_scripts += 1;
+            self.latest_script = id.map(Into::into);
             self.only_script = (self.open_scripts == 1).then_some((key, out.time().unwrap_or(0)));
         }
         // The service's own tools have no name: a `web_search_call` is a call of `web_search`.
         let kind = item.get("type").str().unwrap_or_default();
         let name = name.str().unwrap_or(kind.strip_suffix("_call").unwrap_or_default());
+        let server = item.get("namespace").str().and_then(|namespace| namespace.strip_prefix("mcp__"));
+        let name = server.map_or(name, |server| item.keep(mcp_tool(server.trim_end_matches('_'), name)));
         item.get("arguments").or(item.get("input")).or(item.get("action")).embedded(|input| {
-            let spawn = (tool == Tool::Spawn).then(|| Spawn {
-                name: input.get("task_name").str(),
-                agent_type: input.get("agent_type").str(),
-                task: readable(input.get("message")),
-                background: true,
-            });
-            let input = Text::arguments(input);
-            out.emit(who, Fact::ToolStart(ToolStart { id, name, input, spawn, implied: false }));
+            emit_start(who, id, name, input, false, out);
         });
+        if let Some(kind) = asks_for(name).filter(|&kind| kind == WaitKind::Question || !auto_review) {
+            out.emit(who, Fact::Wait { kind, tool: Some(name), call: id });
+        }
         if !call.is_some() {
             let status = if item.get("status").is("failed") { ToolStatus::Error } else { ToolStatus::Ok };
             let output = Text::of(item.get("status"));
@@ -89,13 +94,15 @@ impl Calls {
         if tool == Tool::Spawn {
             output.embedded(|receipt| {
                 failed |= !receipt.is_object();
-                children.link(who, receipt.get("agent_id"), receipt.missing(), call, out);
+                if let Some(child) = receipt.get("agent_id").str() {
+                    children.link(who, child, None, Some(id), out);
+                }
             });
         } else if head.starts_with("{\"output\":") {
             failed |= output.embedded(|shell| is_failing_code(shell.get("metadata").get("exit_code")));
         }
         let status = match () {
-            () if head == "aborted" || head.starts_with("aborted by user") => ToolStatus::Interrupted,
+            () if was_aborted(&head) => ToolStatus::Interrupted,
             () if failed => ToolStatus::Error,
             () => ToolStatus::Ok,
         };
@@ -103,16 +110,21 @@ impl Calls {
         out.emit(who, Fact::ToolEnd(end));
     }
 
-    /// Marks the open call that a failed command, patch or MCP call belongs to, if that can be told.
-    pub fn note_failure(&mut self, envelope: Value, event: Value) {
+    /// Reads the end of a command, a patch or an MCP call. A failure goes to its open call, if that can be told.
+    pub fn note_outcome(&mut self, who: Who, envelope: Value, event: Value, out: &mut Out) {
+        let Some(id) = event.get("call_id").or(event.get("id")).str() else { return };
+        let mut key = Key::of(id);
+        // Hooks tie a wait to the command inside a script, and are silent if that is refused.
+        if self.open_scripts > 0 && event.get("status").is_some() && !self.open.contains_key(&key) {
+            out.emit(who, Fact::Answered(id));
+        }
         let failed = matches!(event.get("status").tag(), b"failed" | b"declined")
             || is_failing_code(event.get("exit_code"))
             || event.get("success").bool() == Some(false)
             || event.get("result").get("Err").is_some();
         if !failed {
-            return;
+            return self.note_patch(who, id, event, out);
         }
-        let mut key = Key::of(event.get("call_id").or(event.get("id")).tag());
         // A command can outlive its script, and end while the next one runs.
         if let Some((script, since)) = self.only_script
             && !self.open.contains_key(&key)
@@ -125,9 +137,56 @@ impl Calls {
         }
     }
 
-    pub fn is_follow_up(&self, call: Value) -> bool {
-        self.open.get(&Key::of(call.tag())).is_some_and(|call| call.tool == Tool::FollowUp)
+    /// A script or a command may apply a patch too, and only the patch's end shows what it changed.
+    fn note_patch(&self, who: Who, id: &str, event: Value, out: &mut Out) {
+        if !matches!(event.get("type").tag(), b"FileChange" | b"patch_apply_end") {
+            return;
+        }
+        let call = match self.open.get(&Key::of(id)) {
+            Some(call) if call.tool == Tool::Patch => return,
+            Some(_) => id,
+            None => self.latest_script.as_deref().unwrap_or(id),
+        };
+        files::report(who, call, event.get("changes"), true, out);
     }
+
+    pub fn is_follow_up(&self, call: Option<&str>) -> bool {
+        call.and_then(|call| self.open.get(&Key::of(call))).is_some_and(|call| call.tool == Tool::FollowUp)
+    }
+}
+
+/// Emits the start of a call whose input is as the model gave it.
+pub(super) fn emit_start(who: Who, id: Option<&str>, name: &str, input: Value, implied: bool, out: &mut Out) {
+    let (spawn, changes) = ((name == "spawn_agent").then(|| spawn_of(input)), files::requested(name, input));
+    let shown = patch::summary(&changes, input).unwrap_or_else(|| Text::arguments(input));
+    out.emit(who, Fact::ToolStart(ToolStart { id, name, input: shown, spawn, implied }));
+    if let Some(call) = id {
+        changes.iter().for_each(|change| change.emit(who, call, input, out));
+    }
+}
+
+fn spawn_of(input: Value) -> Spawn {
+    Spawn {
+        name: input.get("task_name").str(),
+        agent_type: input.get("agent_type").str(),
+        task: readable(input.get("message")),
+        background: true,
+    }
+}
+
+/// What an open call of this tool waits for, if its whole purpose is to ask.
+pub(super) fn asks_for(tool: &str) -> Option<WaitKind> {
+    match tool {
+        QUESTION_TOOL => Some(WaitKind::Question),
+        "request_permissions" => Some(WaitKind::Permission),
+        _ => None,
+    }
+}
+
+/// The client's words for an aborted call stand alone, or after the time that it took.
+fn was_aborted(head: &str) -> bool {
+    let words = head.split_once('\n').filter(|_| head.starts_with("Wall time")).map_or(head, |(_, rest)| rest);
+    words == "aborted" || words.starts_with("aborted by user")
 }
 
 fn is_failing_code(code: Value) -> bool {

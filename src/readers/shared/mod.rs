@@ -1,5 +1,6 @@
 //! What several readers need.
 
+pub(super) mod patch;
 #[cfg(test)]
 pub(super) mod testing;
 pub(super) mod wrapper;
