@@ -1,14 +1,17 @@
 //! OpenClaw's agent events, bare or in gateway frames. An agent is a session key; a run is one piece of its work.
 
+mod calls;
+mod messages;
 mod outcome;
 mod runs;
 
+use self::calls::{Accepted, Calls};
 use self::runs::{Run, Runs};
-use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Spawn, Text, ToolEnd, ToolStart, WaitKind, Who};
-use crate::hash::{Key, KeyMap, KeySet, fingerprint};
+use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Text, WaitKind, Who};
+use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
-use crate::view::{DiagnosticCode, EntryKind, Status, ToolStatus};
+use crate::view::{DiagnosticCode, EntryKind, Status};
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<OpenClaw>::default()
@@ -19,8 +22,7 @@ struct OpenClaw {
     runs: Runs,
     /// The spawned sessions whose keys do not show that they are.
     spawned: KeySet,
-    /// For each tool call id, the run that used it first.
-    callers: KeyMap<Key>,
+    calls: Calls,
 }
 
 impl Reader for OpenClaw {
@@ -29,6 +31,8 @@ impl Reader for OpenClaw {
             _ if !record.get("type").is("event") => record,
             b"agent" | b"session.tool" => record.get("payload"),
             b"sessions.changed" => return self.session_changed(record.get("payload"), out),
+            b"session.message" => return self.message(record.get("payload"), out),
+            b"task" => return self.task(record.get("payload").get("task"), out),
             _ => return false,
         };
         let (run, stream) = (event.get("runId"), event.get("stream"));
@@ -81,9 +85,10 @@ impl OpenClaw {
                 out.emit(who, Fact::SameAs(run_id));
             }
             let role = event.get("isHeartbeat").is_true().then_some(Role::Internal);
-            let profile = Profile { agent_type: event.get("agentId").str(), role, ..Profile::default() };
+            let profile = Profile { agent_type: agent_type(event), role, ..Profile::default() };
             describe(who, requester, profile, out);
         }
+        let is_call = stream == b"tool" || (stream == b"item" && data.get("kind").is("tool"));
         match (stream, data.get("phase").tag()) {
             (b"lifecycle", b"start") => {
                 let is_new = run.first_start.is_none();
@@ -93,58 +98,101 @@ impl OpenClaw {
                 }
             }
             (b"lifecycle", b"end" | b"error") => end(who, run, data, out),
-            (b"tool", b"start") => {
-                run.reply.finish(who, event, out);
-                out.emit(who, tool_start(self.call_id(run_id, data), data));
+            (b"lifecycle", b"model") if data.get("model").is_string() => {
+                out.emit(who, Fact::Describe(Profile { model: data.get("model").str(), ..Profile::default() }));
+                out.emit(who, Fact::Alive);
             }
-            (b"tool", b"result") => self.tool_result(who, run_id, data, out),
+            (_, b"start") if is_call => {
+                run.reply.finish(who, event, out);
+                self.calls.start(who, run_id, event, out);
+            }
+            (_, b"result" | b"end") if is_call => {
+                if let Some(Accepted { key, run, call }) = self.calls.end(who, run_id, event, out) {
+                    self.link(Some(who), key, run, Profile { call, ..Profile::default() }, out);
+                }
+            }
             (b"assistant", _) => {
                 run.reply.extend(who, event, out);
                 out.emit(who, Fact::Resume);
             }
             (b"error", _) => out.say(who, EntryKind::Error, Text::of(data.get("error").or(data))),
-            (b"compaction", b"end") => out.say(who, EntryKind::Notice, Text::derived(super::COMPACTED, data)),
-            (b"approval", b"requested") if data.get("status").is("pending") => {
-                out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool: None, call: None });
+            (b"compaction", b"end") if data.get("completed").bool() != Some(false) => {
+                out.say(who, EntryKind::Notice, Text::derived(super::COMPACTED, data));
+                out.emit(who, Fact::Compacted);
             }
-            (b"approval", b"resolved") => out.emit(who, Fact::Resume),
-            _ => out.emit(who, Fact::Alive),
+            _ => out.emit(who, self.approval(run_id, stream, data).unwrap_or(Fact::Alive)),
         }
     }
 
-    /// Some model providers number their calls afresh in each run. An id that another run has used gets a prefix.
-    fn call_id<'a>(&mut self, run_id: &str, data: Value<'a>) -> Option<&'a str> {
-        let (id, run) = (data.get("toolCallId").str()?, Key::of(run_id));
-        let is_first = *self.callers.entry(Key::of(id)).or_insert(run) == run;
-        Some(if is_first { id } else { data.keep([run_id, "/", id].concat()) })
+    /// A command may wait for its approval, or return at once and be run later. Other tools' approvals name no call.
+    fn approval<'a>(&mut self, run_id: &str, stream: &[u8], data: Value<'a>) -> Option<Fact<'a>> {
+        let wait = |call| Fact::Wait { kind: WaitKind::Permission, tool: None, call };
+        Some(match (stream, data.get("phase").or(data.get("approval").get("state")).tag()) {
+            (b"lifecycle", b"waiting-approval") => wait(self.calls.id(run_id, data)),
+            (b"lifecycle", b"approval-resolved") => self.calls.id(run_id, data).map_or(Fact::Resume, Fact::Answered),
+            (b"approval", b"requested") if data.get("status").is("pending") => wait(None),
+            (b"execution", b"pending") => wait(None),
+            (b"approval" | b"execution", b"resolved") => Fact::Resume,
+            _ => return None,
+        })
     }
 
-    fn tool_result(&mut self, who: Who, run_id: &str, data: Value, out: &mut Out) {
-        let (id, name, result) = (self.call_id(run_id, data), data.get("name"), data.get("result"));
-        let mut failed = data.get("isError").is_true();
-        if name.is("sessions_spawn") {
-            let text = result.get("content").strings().next().unwrap_or(result);
-            result.get("details").or(text).embedded(|receipt| {
-                failed |= matches!(receipt.get("status").tag(), b"forbidden" | b"error");
-                let Some(key) = receipt.get("childSessionKey").str() else { return };
-                if receipt.get("status").is("accepted") {
-                    self.accept(who, key, id, receipt.get("runId"), out);
-                }
-            });
-        }
-        let status = if failed { ToolStatus::Error } else { ToolStatus::Ok };
-        let output = Text::of(result.get("content").or(result).or(data.get("meta")));
-        out.emit(who, Fact::ToolEnd(ToolEnd { id, name: name.str(), status, output, implied: false }));
-    }
-
-    fn accept(&mut self, requester: Who, key: &str, call: Option<&str>, run_id: Value, out: &mut Out) {
+    fn link<'a>(
+        &mut self,
+        requester: Option<Who<'a>>,
+        key: &str,
+        run_id: Option<&str>,
+        profile: Profile<'a>,
+        out: &mut Out,
+    ) {
         self.mark_spawned(key);
-        describe(Who::global(key), Some(requester), Profile { call, ..Profile::default() }, out);
-        if let Some(run_id) = run_id.str() {
+        describe(Who::global(key), requester, profile, out);
+        if let Some(run_id) = run_id {
             // Its events may have come, or may yet come through another source, without the key.
             out.emit(Who::global(key), Fact::SameAs(run_id));
             self.runs.get(run_id).key = Some(key.into());
         }
+    }
+
+    /// The gateway's record of a child's run, which is sent whole on each change. It alone tells of a run that was
+    /// cancelled before it began, or lost.
+    fn task(&mut self, task: Value, out: &mut Out) -> bool {
+        if !task.get("runtime").is_string() {
+            return false;
+        }
+        let is_child = matches!(task.get("runtime").tag(), b"subagent" | b"acp");
+        let Some((key, run_id)) = task.get("childSessionKey").str().zip(task.get("runId").str()).filter(|_| is_child)
+        else {
+            return true;
+        };
+        out.header.looks_back = true;
+        if !std::mem::replace(&mut self.runs.get(run_id).has_task, true) {
+            out.date(task.get("createdAt"));
+            let requester = task.get("sessionKey").str().map(|key| self.identify(key));
+            self.link(
+                requester,
+                key,
+                Some(run_id),
+                Profile { name: task.get("title").str(), ..Profile::default() },
+                out,
+            );
+        }
+        let run = self.runs.get(run_id);
+        if let Some(ending) = outcome::of_task(task).filter(|_| run.outcome.is_none() && run.replaced_at.is_none()) {
+            run.outcome = Some(ending.outcome);
+            out.date(task.get("endedAt").or(task.get("updatedAt")));
+            out.emit(Who::global(key), Fact::End(ending));
+        }
+        true
+    }
+
+    fn message(&mut self, frame: Value, out: &mut Out) -> bool {
+        let Some(key) = frame.get("sessionKey").str() else { return false };
+        if frame.get("spawnedBy").is_string() {
+            self.mark_spawned(key);
+        }
+        messages::read(self.identify(key), key, frame, out);
+        true
     }
 
     fn session_changed(&mut self, change: Value, out: &mut Out) -> bool {
@@ -176,6 +224,12 @@ fn names_a_subagent(key: &str) -> bool {
     matches!(kind, Some("subagent" | "acp"))
 }
 
+/// The configured agent that a child runs as, if that is not simply its requester's.
+fn agent_type(event: Value<'_>) -> Option<&str> {
+    let requester = event.get("spawnedBy").str().and_then(|key| key.strip_prefix("agent:")?.split(':').next());
+    event.get("agentId").str().filter(|&agent| agent != requester.unwrap_or("main"))
+}
+
 fn describe<'a>(who: Who, requester: Option<Who<'a>>, profile: Profile<'a>, out: &mut Out) {
     let parent = requester.map(|requester| requester.agent);
     let session = requester.and_then(|requester| requester.session);
@@ -197,7 +251,8 @@ fn start(who: Who, run: &mut Run, data: Value, out: &mut Out) {
 }
 
 fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
-    let result = run.reply.finish(who, data, out);
+    // The final reply is restated for clients that were sent no text, but is cut when it is long.
+    let result = run.reply.finish(who, data, out).or(Text::given(data.get("terminalReply").get("text")));
     out.date(data.get("endedAt"));
     let (ending, error) = (outcome::ending(data), Text::given(data.get("error")));
     let earlier = run.outcome.replace(ending.outcome);
@@ -216,15 +271,4 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
         out.say(who, EntryKind::Error, error);
     }
     out.emit(who, Fact::End(Ending { result, error, ..ending }));
-}
-
-fn tool_start<'a>(id: Option<&'a str>, data: Value<'a>) -> Fact<'a> {
-    let (name, args) = (data.get("name"), data.get("args"));
-    let spawn = name.is("sessions_spawn").then(|| Spawn {
-        name: args.get("label").str(),
-        agent_type: args.get("agentId").str(),
-        task: Text::given(args.get("task")),
-        background: true,
-    });
-    Fact::ToolStart(ToolStart { id, spawn, ..super::tool_start(data.missing(), name, args) })
 }

@@ -1,6 +1,6 @@
 //! How an OpenClaw run ended. The phase alone does not tell: an `end` can be a timeout, a cancellation or a failure.
 
-use crate::event::{Ending, Witness};
+use crate::event::{Ending, Text, Witness};
 use crate::scan::Value;
 use crate::view::{Reason, Status};
 
@@ -29,5 +29,17 @@ pub(super) fn ending<'a>(data: Value) -> Ending<'a> {
         () if timed_out => return timeout,
         () if cancelled || failed => Status::Failed,
         () => Status::Completed,
+    })
+}
+
+/// How the gateway's record of a task says that it ended, if it has.
+pub(super) fn of_task(task: Value) -> Option<Ending> {
+    let ended = |outcome| Ending { error: Text::given(task.get("error")), ..Ending::new(outcome, Witness::Runtime) };
+    Some(match task.get("status").tag() {
+        b"completed" => ended(Status::Completed),
+        b"failed" => ended(Status::Failed),
+        b"timed_out" => Ending { reason: Reason::TimedOut, ..ended(Status::Stopped) },
+        b"cancelled" => ended(Status::Stopped),
+        _ => return None,
     })
 }

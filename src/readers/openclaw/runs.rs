@@ -19,6 +19,8 @@ pub(super) struct Run {
     pub key: Option<String>,
     /// It was shown under its run id, for want of a key.
     pub keyless: bool,
+    /// The gateway's record of it as a task has been read.
+    pub has_task: bool,
     /// The record id of its first `start`. Any other is a retry.
     pub first_start: Option<u64>,
     /// How its latest attempt ended.
