@@ -198,3 +198,55 @@ fn activity_item(who: Who, item: Value, out: &mut Out) {
         _ => out.emit(who, Fact::Resume),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::readers::shared::testing::{json, read};
+
+    fn event(name: &str, data: serde_json::Value) -> serde_json::Value {
+        json!({"event": name, "data": data})
+    }
+
+    #[test]
+    fn an_event_a_frame_and_a_record_tell_the_same() {
+        let bare = event(
+            "subagent:spawned",
+            json!({"agentId": "a", "sessionId": "s", "parentBlockId": "b", "dispatchId": "w"}),
+        );
+        let framed = json!({"eventtype": "rpc", "data": {"data": bare}});
+        let listed = json!({"agent_id": "a", "session_id": "s", "parent_block_id": "b", "dispatch_id": "w"});
+        for record in [bare, framed, listed] {
+            let expected = ["directive: Own b", "s/global(a): Describe role=Member workflow=w"];
+            assert_eq!(read("log", &[record]).lines(), expected);
+        }
+    }
+
+    #[test]
+    fn overlapping_replays_are_one_and_mark_only_their_own_blocks_events() {
+        let status =
+            |status| json!({"event": "subagent:backfill_status", "scopes": ["block:b"], "data": {"status": status}});
+        let end = |block| event("subagent:completed", json!({"agentId": "a", "parentBlockId": block}));
+        let events = read("log", &[status("started"), status("started"), end("b"), end("c"), status("done"), end("b")]);
+        assert_eq!(events.only(&["Backfill"]), ["directive: Backfill b done=false", "directive: Backfill b done=true"]);
+        let ends = events.0.iter().filter(|event| event.line.contains("End"));
+        assert_eq!(ends.map(|event| event.header.replayed).collect::<Vec<_>>(), [true, false, false]);
+    }
+
+    #[test]
+    fn an_item_has_one_id_in_either_envelope() {
+        let activity =
+            json!({"agentId": "a", "events": [{"timestamp": 5, "event_type": {"type": "text", "content": "Hm"}}]});
+        let records =
+            [event("dispatch:activity", json!({"members": [activity]})), event("subagent:activity", activity)];
+        let events = read("log", &records);
+        let ids: Vec<_> = events.0.iter().filter_map(|event| event.header.record_id).collect();
+        assert_eq!(ids, [ids[0]; 2]);
+    }
+
+    #[test]
+    fn one_bad_id_loses_no_other_agents_ending() {
+        let events = read("log", &[event("subagent:abandoned", json!({"agentIds": ["", "a"]}))]);
+        let refusal = "problem: MissingId an AgentMux event has no agent id";
+        assert_eq!(events.lines(), [refusal, "?/global(a): End Abandoned Metadata reason=ParentEnded"]);
+    }
+}

@@ -62,3 +62,37 @@ fn ending(context: Value) -> Ending {
     let said = Text::given(context.get("result_preview").or(context.get("result_summary")));
     Ending { duration: context.get("duration_ms").count().map(Millis::from), ..ending.saying(said) }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::readers::shared::testing::{json, read, with};
+
+    fn context(fields: serde_json::Value) -> serde_json::Value {
+        with(json!({"parent_session_id": "s", "subagent_name": "scout"}), fields)
+    }
+
+    #[test]
+    fn a_context_with_no_event_is_told_by_its_fields() {
+        let end = json!({"success": false, "result_preview": "No map", "duration_ms": 40});
+        let events = read("log", &[context(json!({"task_preview": "Look"})), context(end), context(json!({}))]);
+        let ending = r#"s/named(scout): End Failed Runtime error="No map" duration=40"#;
+        assert_eq!(events.only(&["Start", "End"]), ["s/named(scout): Start Start", ending]);
+        assert_eq!(events.lines().last(), Some(&"unclaimed"));
+    }
+
+    #[test]
+    fn the_later_engine_tells_no_session_and_no_outcome() {
+        let events =
+            read("log", &[json!({"hook_event": "SubagentStop", "agent_name": "scout", "result_summary": "Seen"})]);
+        assert_eq!(events.only(&["End"]), [r#"?/named(scout): End Completed Metadata result="Seen""#]);
+    }
+
+    #[test]
+    fn a_context_without_its_session_is_refused() {
+        let events = read("log", &[context(json!({"event": "SubagentStarted", "parent_session_id": ""}))]);
+        assert_eq!(
+            events.lines(),
+            ["problem: MissingId an Arawn context has no parent_session_id or no subagent name"]
+        );
+    }
+}

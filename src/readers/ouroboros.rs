@@ -85,3 +85,43 @@ fn tell(who: Who, step: &[u8], data: Value, out: &mut Out) {
     let error = Text::given(data.get("error_message").or(data.get("error")));
     out.emit(who, Fact::End(Ending { error, ..Ending::new(outcome, Witness::Runtime) }));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::parent_of;
+    use crate::readers::shared::testing::{json, read};
+
+    fn event(step: &str, id: &str, data: serde_json::Value) -> serde_json::Value {
+        json!({"type": format!("execution.{step}"), "aggregate_id": id, "data": data})
+    }
+
+    #[test]
+    fn an_id_names_its_parent_only_in_the_full_form() {
+        let ids = ["run_child_0_child_12", "run_child_", "_child_1", "run_1"];
+        assert_eq!(ids.map(parent_of), [Some("run_child_0"), None, None, None]);
+    }
+
+    #[test]
+    fn a_grandchild_is_in_the_session_of_the_root() {
+        let events = read("log", &[event("subagent.started", "run_child_0_child_1", json!({"child_ac": "Weed"}))]);
+        let expected = r#"run/global(run_child_0_child_1): Describe task="Weed" parent=global(run_child_0)"#;
+        assert_eq!(events.only(&["Describe"]), [expected]);
+    }
+
+    #[test]
+    fn a_row_reads_as_the_event_that_it_stores() {
+        let data = json!({"success": false, "error_message": "No tools"});
+        let row =
+            json!({"event_type": "execution.subagent.completed", "aggregate_id": "a", "payload": data.to_string()});
+        for record in [row, event("subagent.completed", "a", data)] {
+            assert_eq!(read("log", &[record]).only(&["End"]), [r#"?/global(a): End Failed Runtime error="No tools""#]);
+        }
+    }
+
+    #[test]
+    fn only_the_roots_cycles_are_turns() {
+        let cycles = ["run", "run_child_0", "odd"].map(|id| event("cycle.completed", id, json!({})));
+        let events = read("log", &[&[event("subagent.started", "odd", json!({}))], &cycles[..]].concat());
+        assert_eq!(events.only(&["End"]), ["run: End Completed Runtime"]);
+    }
+}

@@ -126,3 +126,50 @@ fn start(who: Who, event: Value, out: &mut Out) {
     out.emit(who, Fact::Describe(profile));
     out.start(who, if continues { Cause::Continuation } else { Cause::Start });
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::readers::shared::testing::{Events, json, read, with};
+
+    fn read_one(kind: &str, fields: serde_json::Value) -> Events {
+        read("log", &[with(json!({"swarmlensEvent": 1, "type": kind, "sessionId": "s", "agentId": "a"}), fields)])
+    }
+
+    #[test]
+    fn an_end_with_no_status_fails_only_with_an_error() {
+        assert_eq!(
+            read_one("agent.end", json!({"result": [1]})).lines(),
+            [r#"s/a: End Completed Runtime result="[1]""#]
+        );
+        assert_eq!(read_one("agent.end", json!({"error": "No"})).lines(), [r#"s/a: End Failed Runtime error="No""#]);
+    }
+
+    #[test]
+    fn a_turn_is_always_the_main_agents() {
+        assert_eq!(read_one("turn.end", json!({})).lines(), ["s: End Completed Runtime"]);
+    }
+
+    #[test]
+    fn a_continuation_keeps_the_first_task_and_call() {
+        let events = read_one("agent.start", json!({"continuation": true, "task": "More", "toolUseId": "c2"}));
+        assert_eq!(events.lines(), ["s/a: Describe", "s/a: Start Continuation"]);
+    }
+
+    #[test]
+    fn a_bad_event_gives_one_problem_and_nothing_else() {
+        let cases = [
+            ("message", json!({"swarmlensEvent": 2}), "BrokenRecord"),
+            ("message", json!({"sessionId": ""}), "MissingId"),
+            ("agent.start", json!({"agentId": "s"}), "MissingId"),
+            ("agent.end", json!({"status": "done"}), "BrokenRecord"),
+            ("agent.validated", json!({"passed": "yes"}), "BrokenRecord"),
+            ("tool.start", json!({"name": "fetch"}), "MissingId"),
+            ("tool.end", json!({"toolUseId": "c", "status": "fine"}), "BrokenRecord"),
+            ("usage", json!({"tokens": 5}), "BrokenRecord"),
+        ];
+        for (kind, fields, code) in cases {
+            let events = read_one(kind, fields);
+            assert_eq!((events.lines().len(), events.only(&[code]).len()), (1, 1), "{:?}", events.lines());
+        }
+    }
+}

@@ -74,3 +74,6 @@ fn name_session(who: Who, title: Value, out: &mut Out) {
 fn mcp_tool(server: &str, tool: &str) -> String {
     format!("mcp__{server}__{tool}")
 }
+
+#[cfg(test)]
+mod tests;

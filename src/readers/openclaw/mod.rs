@@ -272,3 +272,6 @@ fn end(who: Who, run: &mut Run, data: Value, out: &mut Out) {
     }
     out.emit(who, Fact::End(Ending { result, error, ..ending }));
 }
+
+#[cfg(test)]
+mod tests;

@@ -262,3 +262,11 @@ fn usage_line(usage: Usage) -> Line {
         .flag("shared", usage.shared)
         .flag("aside", usage.aside)
 }
+
+/// An object with the members of both, for building records.
+pub(in crate::readers) fn with(mut base: serde_json::Value, more: serde_json::Value) -> serde_json::Value {
+    if let (Some(base), serde_json::Value::Object(more)) = (base.as_object_mut(), more) {
+        base.extend(more);
+    }
+    base
+}
