@@ -57,10 +57,11 @@ fn a_call_with_its_arguments_outranks_its_item() {
 
 #[test]
 fn a_wrapped_call_is_one_call_under_its_own_name() {
+    type Make = fn(&str, &str, &str, Json) -> Json;
     let inner = "tool_search_code:call_1_fc:web_fetch:1";
     let expected =
         [format!("top: ToolStart web_fetch id={inner}"), format!("top: ToolEnd Ok id={inner} name=web_fetch")];
-    let forms: [(fn(&str, &str, &str, Json) -> Json, _, _); 2] =
+    let forms: [(Make, _, _); 2] =
         [(tool, "result", json!({"parentToolCallId": "call_1|fc"})), (item, "end", json!({}))];
     for (make, end, link) in forms {
         let records = [
