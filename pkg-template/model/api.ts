@@ -8,6 +8,7 @@ export type Format =
   | "claude-hooks"
   | "claude-transcript"
   | "claude-stream-json"
+  | "claude-live-state"
   | "codex-rollout"
   | "codex-hooks"
   | "codex-app-server"

@@ -32,6 +32,7 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("claude-transcript", "claude-code", claude::transcript::reader),
     ("claude-hooks", "claude-code", claude::hooks::reader),
     ("claude-stream-json", "claude-code", claude::stream::reader),
+    ("claude-live-state", "claude-code", claude::live_state::reader),
     ("codex-rollout", "codex", codex::rollout::reader),
     ("codex-hooks", "codex", codex::hooks::reader),
     ("codex-app-server", "codex", codex::app_server::reader),

@@ -1,7 +1,7 @@
 //! The files beside a session's transcripts: sidecars, workflow journals and run files. None has times of its own.
 
 use super::path::Ids;
-use super::{outcome, workflow};
+use super::{outcome, team, tell_identity, turn_end, workflow};
 use crate::event::{Actor, Ending, Fact, Profile, Text, When, Who, Witness, WorkflowId, WorkflowInfo};
 use crate::readers::Out;
 use crate::scan::Value;
@@ -24,19 +24,30 @@ fn sidecar(ids: &Ids, main: Who, record: Value, out: &mut Out) -> bool {
     let Some(agent) = ids.agent.as_deref() else { return false };
     let who = main.other(Actor::Id(agent));
     let (parent, call) = (record.get("parentAgentId").str(), record.get("toolUseId").str());
+    let is_teammate = record.get("taskKind").is("in_process_teammate");
+    // A teammate's `agentType` is its name.
+    let typed = if is_teammate {
+        Profile { agent_type: record.get("spawnedAgentType").str(), ..team::teammate() }
+    } else {
+        workflow::typed(record.get("agentType"))
+    };
     let profile = Profile {
         name: record.get("description").str(),
+        fallback_name: record.get("name").str(),
         model: record.get("model").str(),
         parent: parent.map(Actor::Id),
         call,
-        background: record.get("requestShape").is("background"),
+        background: is_teammate || record.get("requestShape").is("background"),
         workflow: ids.run.as_deref().map(WorkflowId::run),
         phase: record.get("workflowPhase").str(),
-        ..workflow::typed(record.get("agentType"))
+        ..typed
     };
+    tell_identity(who, agent, out);
     out.emit(who, Fact::Describe(profile));
-    if record.get("finished").is_true() {
-        out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Metadata)));
+    if record.get("stoppedByUser").is_true() {
+        out.emit(who, Fact::End(Ending::new(Status::Stopped, Witness::Metadata)));
+    } else if record.get("finished").is_true() {
+        out.emit(who, Fact::End(turn_end(Witness::Metadata)));
     }
     true
 }

@@ -1,7 +1,9 @@
-//! Other clients' hooks, which borrow Claude Code's field names and some of its event names, but not their meanings.
+//! Other clients' records, which borrow Claude Code's field names and some of its event names, but not their meanings.
 
 use super::path::parts_from_the_end;
 use crate::scan::{Value, fields};
+
+const OTHER_HOMES: [&str; 6] = [".codex", ".copilot", ".cursor", ".factory", ".gemini", ".qwen"];
 
 pub(super) fn is_foreign_hook(name: &[u8], payload: Value) -> bool {
     fields!(payload, path = "transcript_path", turn = "turn_id", timestamp = "timestamp", cursor = "cursor_version");
@@ -16,7 +18,15 @@ pub(super) fn is_foreign_hook(name: &[u8], payload: Value) -> bool {
         || name == b"PreCompress"
         || folder == "chats"
         || (path.is("") && path.is_string() && timestamp.is_some());
-    is_codex || is_gemini || cursor.is_some()
+    let is_in_other_home = [folder].into_iter().chain(parts.take(3)).any(|part| OTHER_HOMES.contains(&part));
+    is_codex || is_gemini || is_in_other_home || cursor.is_some()
+}
+
+/// Qwen Code has the envelope of a transcript's lines, but for `isSidechain`, around Gemini's messages.
+pub(super) fn is_foreign_line(kind: &[u8], record: Value) -> bool {
+    kind == b"tool_result"
+        || record.get("message").get("parts").is_present()
+        || record.get("systemPayload").is_present()
 }
 
 #[cfg(test)]
@@ -37,6 +47,7 @@ mod tests {
         assert!(is_foreign("BeforeTool", json!({})));
         assert!(is_foreign("SessionEnd", json!({"transcript_path": "/g/tmp/shop/chats/session-1.jsonl"})));
         assert!(is_foreign("SessionEnd", json!({"transcript_path": "", "timestamp": "2026-01-01T00:00:00Z"})));
+        assert!(is_foreign("Stop", json!({"transcript_path": "/home/a/.factory/sessions/shop/s.jsonl"})));
         assert!(is_foreign("stop", json!({"cursor_version": "2.0"})));
     }
 

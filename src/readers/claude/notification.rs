@@ -1,63 +1,106 @@
-//! The `<task-notification>` text by which a parent learns that a background task ended.
+//! The `<task-notification>` text by which an agent learns that a background task ended, and its older forms.
 
+use super::markup::{element, unescape};
 use super::outcome;
 use crate::event::{Actor, Ending, Fact, Text, Who, Witness, WorkflowId, WorkflowInfo};
+use crate::hash::{Key, KeySet};
 use crate::readers::Out;
 use crate::scan::Value;
 use crate::view::{EntryKind, Status};
+use std::collections::BTreeSet;
 
-pub(super) const OPENING: &str = "<task-notification>";
+/// The opening tag, the closing tag and the name of the element that holds the task's id.
+const FORMS: [(&str, &str, &str); 3] = [
+    ("<task-notification>", "</task-notification>", "task-id"),
+    ("<agent-notification>", "</agent-notification>", "agent-id"),
+    ("<bash-notification>", "</bash-notification>", "shell-id"),
+];
+/// Begins a paragraph of warnings that may come first.
+const PREAMBLE: &str = "[SYSTEM NOTIFICATION";
+/// Stands for an agent's background work where its parent is told only that there is some.
+const OWN_WORK: &str = "own background work";
 
-/// Reads the notifications in a text that the client wrote, and says whether it was one. With `show`, each is an entry.
-pub(super) fn read(who: Who, content: Value, show: bool, out: &mut Out) -> bool {
-    if content.text(OPENING.len()).text != OPENING {
-        return false;
-    }
-    content.strings().for_each(|block| read_block(who, block, show, out));
-    true
+pub(super) fn is_notification(content: Value) -> bool {
+    let opening = content.text(PREAMBLE.len()).text;
+    opening == PREAMBLE || FORMS.iter().any(|(tag, ..)| opening.starts_with(tag))
 }
 
-fn read_block(who: Who, content: Value, show: bool, out: &mut Out) {
-    let whole = content.text(usize::MAX).text;
-    let mut rest = whole.as_str();
-    while let Some(body) = rest.trim_start().strip_prefix(OPENING) {
-        // Older clients do not escape the result, so only the tags before it are the client's own.
-        let (head, result) = match body.split_once("<result>") {
-            Some((head, tail)) if !head.contains(CLOSING) => (head, tail.rsplit_once("</result>")),
-            _ => (body.split(CLOSING).next().unwrap_or_default(), None),
-        };
-        rest = result.map_or(body, |(_, after)| after).split_once(CLOSING).map_or("", |(_, after)| after);
-        let summary = element(head, "summary").map(|summary| Text::derived(unescape(summary), content));
-        if let Some(text) = summary.filter(|_| show) {
-            out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
+/// Whether the summary of an agent's task says that it has only ended a turn.
+fn says_waiting(summary: &str) -> bool {
+    summary.starts_with("Agent \"") && summary.ends_with("\" is waiting on its own background work")
+}
+
+/// An agent that was cut off at its limit is reported as completed, and only its summary says otherwise.
+fn says_cut_off(summary: &str) -> bool {
+    summary.starts_with("Agent \"")
+        && summary.rsplit_once('"').is_some_and(|(_, end)| end.starts_with(" stopped at its "))
+}
+
+/// The background agents that one source has told of.
+#[derive(Default)]
+pub(super) struct BackgroundAgents {
+    /// Those that were launched, and of whose end nothing has been told.
+    pub running: BTreeSet<String>,
+    /// Those that were last said to wait for their own background work.
+    waiting: KeySet,
+}
+
+impl BackgroundAgents {
+    /// Reads a text for which `is_notification` holds. With `show`, each notification in it is an entry.
+    pub fn notified(&mut self, who: Who, content: Value, show: bool, out: &mut Out) {
+        for block in content.strings() {
+            let whole = block.text(usize::MAX).text;
+            let start = if whole.starts_with(PREAMBLE) { whole.find("\n<").unwrap_or(0) } else { 0 };
+            let mut rest = &whole[start..];
+            while let Some((body, closing, id)) =
+                FORMS.iter().find_map(|&(tag, closing, id)| Some((rest.trim_start().strip_prefix(tag)?, closing, id)))
+            {
+                // Older clients do not escape the result, so only the tags before it are the client's own.
+                let (head, result) = match body.split_once("<result>") {
+                    Some((head, tail)) if !head.contains(closing) => (head, tail.rsplit_once("</result>")),
+                    _ => (body.split(closing).next().unwrap_or_default(), None),
+                };
+                rest = result.map_or(body, |(_, after)| after).split_once(closing).map_or("", |(_, after)| after);
+                let summary = element(head, "summary").map(|summary| block.keep(unescape(summary)));
+                if let Some(summary) = summary.filter(|_| show) {
+                    out.say(who, EntryKind::Notice, Text::derived(summary, block));
+                }
+                let told = element(head, "status").and_then(|status| outcome(status.as_bytes()));
+                let (Some(task), Some(told)) = (element(head, id), told) else { continue };
+                let is_cut_off = summary.is_some_and(says_cut_off);
+                let ending = Ending {
+                    result: result.map(|(result, _)| Text::derived(unescape(result), block)),
+                    error: summary.filter(|_| told == Status::Failed || is_cut_off).map(|it| Text::derived(it, block)),
+                    call: element(head, "tool-use-id"),
+                    turn_only: summary.is_some_and(says_waiting),
+                    ..if is_cut_off { super::cut_off() } else { Ending::new(told, Witness::Parent) }
+                };
+                self.end(who, task, ending, out);
+            }
         }
-        let outcome = element(head, "status").and_then(|status| outcome(status.as_bytes()));
-        let (Some(task), Some(outcome)) = (element(head, "task-id"), outcome) else { continue };
-        let ending = Ending {
-            result: result.map(|(result, _)| Text::derived(unescape(result), content)),
-            error: summary.filter(|_| outcome == Status::Failed),
-            call: element(head, "tool-use-id"),
-            ..Ending::new(outcome, Witness::Parent)
-        };
-        end_task(who, task, ending, out);
     }
-}
 
-const CLOSING: &str = "</task-notification>";
-
-/// Ends the agent or the workflow with this task id. If it is neither, such as a shell command, nothing comes of it.
-pub(super) fn end_task(who: Who, task: &str, ending: Ending, out: &mut Out) {
-    let id = WorkflowId { run: None, task: Some(task) };
-    let info = WorkflowInfo { id, outcome: Some(ending.outcome), ..WorkflowInfo::default() };
-    out.emit(who.other(Actor::Id(task)), Fact::End(ending));
-    out.emit(who.other(Actor::Main), Fact::Workflow(info));
-}
-
-fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&*format!("<{name}>"))?;
-    Some(rest.split_once(&*format!("</{name}>"))?.0.trim()).filter(|contents| !contents.is_empty())
-}
-
-fn unescape(text: &str) -> String {
-    text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    /// Ends the agent, the workflow or the command with this task id, of which `who` was told.
+    pub fn end(&mut self, who: Who, task: &str, ending: Ending, out: &mut Out) {
+        let agent = who.other(Actor::Id(task));
+        if ending.turn_only {
+            // A notification is written several times, and only the first is on time.
+            if self.waiting.insert(Key::of(task)) {
+                out.emit(agent, Fact::Background { task: OWN_WORK, running: true });
+                out.emit(agent, Fact::End(ending));
+            }
+            return;
+        }
+        let id = WorkflowId { run: None, task: Some(task) };
+        let info = WorkflowInfo { id, outcome: Some(ending.outcome), ..WorkflowInfo::default() };
+        if self.waiting.remove(&Key::of(task)) {
+            out.emit(agent, Fact::Background { task: OWN_WORK, running: false });
+        }
+        self.running.remove(task);
+        out.emit(agent, Fact::End(ending));
+        out.emit(who.other(Actor::Main), Fact::Workflow(info));
+        if who.agent != Actor::Main {
+            out.emit(who, Fact::Background { task, running: false });
+        }
+    }
 }

@@ -1,13 +1,13 @@
 //! Claude Code's `--output-format stream-json`, which is also what the Agent SDK yields.
 
-use super::message::{Line, Messages, usage};
-use super::notification::end_task;
-use super::{COMPACTED, outcome, retry_notice, workflow};
+use super::message::{Line, Messages};
+use super::tools::Tool;
+use super::usage::{self, Counted};
+use super::{compacted, outcome, retry_notice, workflow};
 use crate::event::{
-    Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, Usage, WaitKind, When, Who, Witness, WorkflowId,
-    WorkflowInfo,
+    Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, WaitKind, When, Who, Witness, WorkflowId, WorkflowInfo,
 };
-use crate::hash::{Key, KeySet, fingerprint};
+use crate::hash::{Key, KeyMap, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Status};
@@ -25,6 +25,15 @@ struct Stream {
     started: KeySet,
     /// The id of the reply that is being streamed in parts, with the call that its agent works for.
     partial: Option<(String, Vec<u8>)>,
+    /// The main agent's model.
+    model: Option<String>,
+    /// The requests to the host that have had no answer in this source.
+    requests: KeyMap<Request>,
+}
+
+struct Request {
+    agent: Option<String>,
+    call: Option<String>,
 }
 
 impl Reader for Stream {
@@ -41,9 +50,9 @@ impl Reader for Stream {
             message = "message",
         );
         let kind = kind.tag();
-        if matches!(kind, b"control_request" | b"control_response") {
-            self.control(record.get("request"), out);
-            return record.get("request").or(record.get("response")).is_object();
+        if matches!(kind, b"control_request" | b"control_response" | b"control_cancel_request") {
+            self.control(record, out);
+            return record.get("request").or(record.get("response")).is_object() || kind == b"control_cancel_request";
         }
         let known = matches!(
             kind,
@@ -73,7 +82,7 @@ impl Reader for Stream {
                 if kind == b"user" { self.messages.user(&line, out) } else { self.messages.assistant(&line, out) }
             }
             b"system" => self.system(who, record, out),
-            b"result" => out.emit(who.other(Actor::Main), Fact::End(turn_result(record))),
+            b"result" => self.turn_over(who.other(Actor::Main), record, out),
             b"stream_event" => self.partial(who, call, record.get("event"), out),
             b"tool_progress" if record.get("subagent_retry").is_object() => {
                 let retry = record.get("subagent_retry");
@@ -82,7 +91,7 @@ impl Reader for Stream {
             }
             // A heartbeat gives its own call as the parent, and that is no subagent.
             b"tool_progress" if !record.get("tool_name").is("Agent") && !matches!(who.agent, Actor::OfCall(_)) => {
-                out.emit(who, Fact::Resume);
+                out.emit(who, answered(record));
             }
             _ => {}
         }
@@ -98,7 +107,8 @@ impl Stream {
                 let (cwd, permission_mode) = (record.get("cwd").str(), record.get("permissionMode").str());
                 out.emit(who, Fact::Session(SessionInfo { cwd, permission_mode, title: None }));
                 out.emit(who, Fact::Describe(Profile { model: record.get("model").str(), ..Profile::default() }));
-                out.emit(who, Fact::Start { cause: Cause::Start, call: None });
+                out.start(who, Cause::Start);
+                self.model = record.get("model").str().map(Into::into);
             }
             b"api_retry" => {
                 out.emit(
@@ -106,8 +116,8 @@ impl Stream {
                     notice(Text::derived(retry_notice(record.get("attempt"), record.get("max_retries")), record)),
                 );
             }
-            b"compact_boundary" => out.emit(who, notice(Text::derived(COMPACTED, record))),
-            b"permission_denied" => out.emit(who, Fact::Resume),
+            b"compact_boundary" => compacted(who, record, out),
+            b"permission_denied" => out.emit(who, answered(record)),
             subtype if subtype.starts_with(b"task_") => match record.get("task_id").str() {
                 Some(task) => self.task(who.other(Actor::Main), subtype, task, record, out),
                 None => out.missing_id("a task record has no task_id"),
@@ -155,14 +165,16 @@ impl Stream {
                         out.header.when = patch.get("end_time").time().map_or(out.header.when, When::Stated);
                     }
                     let error = Text::given(patch.get("error"));
-                    end_task(main, task, Ending { error, ..Ending::new(outcome, Witness::Runtime) }, out);
+                    let ending = Ending { error, ..Ending::new(outcome, Witness::Runtime) };
+                    self.messages.children.background.end(main, task, ending, out);
                 }
             }
             b"task_notification" => {
                 if let Some(outcome) = outcome(record.get("status").tag()) {
                     // The summary of a stopped task is only its description.
                     let summary = Text::given(record.get("summary")).filter(|_| outcome != Status::Stopped);
-                    end_task(main, task, Ending { call, ..Ending::new(outcome, Witness::Parent).saying(summary) }, out);
+                    let ending = Ending { call, ..Ending::new(outcome, Witness::Parent).saying(summary) };
+                    self.messages.children.background.end(main, task, ending, out);
                 }
             }
             _ => {}
@@ -177,28 +189,58 @@ impl Stream {
             && event.get("usage").is_object()
             && let Some((id, _)) = self.partial.take_if(|(_, owner)| owner == call.raw())
         {
-            out.emit(who, Fact::Usage(Usage { id: Some(&id), ..usage(event.get("usage"), true, true) }));
+            usage::tell(who, Some(&id), None, event.get("usage"), Counted::AsDelta, out);
         }
     }
 
-    fn control(&self, request: Value, out: &mut Out) {
-        if let Some(session) = self.session.as_deref().filter(|_| request.get("subtype").is("can_use_tool")) {
-            let (agent, tool) = (request.get("agent_id").str(), request.get("tool_name").str());
-            let who = Who::main(session).other(agent.map_or(Actor::Main, Actor::Id));
-            out.emit(who, Fact::Wait { kind: WaitKind::Permission, tool, call: None });
+    fn turn_over(&self, main: Who, record: Value, out: &mut Out) {
+        let by_model = record.get("modelUsage");
+        usage::tell_costs(main, by_model, out);
+        let own = by_model.members().find(|totals| self.model.as_deref() == Some(totals.key()));
+        if let Some(limit) = own.and_then(|totals| totals.get("contextWindow").count()) {
+            out.emit(main, Fact::ContextLimit(limit));
         }
+        out.emit(main, Fact::End(turn_result(record)));
     }
+
+    /// Reads a request that the client puts to its host, and the answer to it or its withdrawal.
+    fn control(&mut self, record: Value, out: &mut Out) {
+        let Some(main) = self.session.as_deref().map(Who::main) else { return };
+        let request = record.get("request");
+        let key = Key::of(record.get("request_id").or(record.get("response").get("request_id")).tag());
+        let kind = match request.get("subtype").tag() {
+            b"can_use_tool" => Tool::named(request.get("tool_name")).wait_kind(),
+            b"elicitation" => WaitKind::Question,
+            _ => {
+                if let Some(Request { agent, call }) = self.requests.remove(&key) {
+                    let who = main.other(agent.as_deref().map_or(Actor::Main, Actor::Id));
+                    out.emit(who, call.as_deref().map_or(Fact::Resume, Fact::Answered));
+                }
+                return;
+            }
+        };
+        let (agent, call) = (request.get("agent_id").str(), request.get("tool_use_id").str());
+        self.requests.insert(key, Request { agent: agent.map(Into::into), call: call.map(Into::into) });
+        let who = main.other(agent.map_or(Actor::Main, Actor::Id));
+        out.emit(who, Fact::Wait { kind, tool: request.get("tool_name").str(), call });
+    }
+}
+
+fn answered(record: Value) -> Fact {
+    record.get("tool_use_id").str().map_or(Fact::Resume, Fact::Answered)
 }
 
 /// A failed turn can have the subtype `success`, so the reason and the flag decide.
 fn turn_result(record: Value) -> Ending {
-    let outcome = if record.get("terminal_reason").tag().starts_with(b"aborted") {
+    let is_at_limit = matches!(record.get("subtype").tag(), b"error_max_turns" | b"error_max_budget_usd");
+    let outcome = if is_at_limit || record.get("terminal_reason").tag().starts_with(b"aborted") {
         Status::Stopped
     } else if record.get("is_error").is_true() || record.get("subtype").tag().starts_with(b"error") {
         Status::Failed
     } else {
         Status::Completed
     };
-    let text = Text::given(record.get("result").or(record.get("errors"))).filter(|_| outcome != Status::Stopped);
+    let text = Text::given(record.get("result").or(record.get("errors")))
+        .filter(|_| is_at_limit || outcome != Status::Stopped);
     Ending::new(outcome, Witness::Runtime).saying(Text::result(record.get("structured_output")).or(text))
 }

@@ -1,13 +1,13 @@
 //! Claude Code's transcripts, in every layout: inline sidechains, flat agent files and `subagents/` folders.
 
+use super::client_lines::{ClientLines, is_bookkeeping, tell_permission_mode};
 use super::message::{Line, Messages};
 use super::path::Ids;
-use super::{files, notification};
-use crate::event::{Actor, Channel, Ending, Fact, Profile, Role, SessionInfo, Text, When, Who, Witness, WorkflowId};
+use super::{files, lookalikes, team, tell_identity};
+use crate::event::{Actor, Channel, Fact, Profile, Role, SessionInfo, When, Who, WorkflowId};
 use crate::hash::{Key, KeyMap, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields, is_same};
-use crate::view::{EntryKind, Millis, Status};
 
 pub(in crate::readers) fn reader(source: &str) -> Box<dyn Reader> {
     Box::new(Transcript { ids: Ids::of(source), ..Transcript::default() })
@@ -20,9 +20,12 @@ struct Transcript {
     inline: InlineChains,
     /// The session and the agent that were last described.
     described: (String, String),
-    /// The session that the latest reply was copied from. The results of its calls are copies too, but do not say so.
+    /// The session that the latest reply was copied from. The results of its calls and the end of its turn
+    /// are copies too, but do not say so.
     copied_from: Option<String>,
-    latest: Option<Millis>,
+    client: ClientLines,
+    /// The agent is a fork, whose lines so far are copies of its parent's.
+    is_inheriting: bool,
 }
 
 /// The oldest layout gives subagents no ids: each is a chain of records, which goes by the id of its first.
@@ -71,6 +74,10 @@ impl Reader for Transcript {
         out.header.channel = Channel::Record;
         let kind = kind.tag();
         let is_message = matches!(kind, b"user" | b"assistant") && message.is_object();
+        if !is_message && kind == b"fork-context-ref" {
+            self.is_inheriting = true;
+            return true;
+        }
         if !is_message && (!session.is_some() || matches!(kind, b"" | b"started" | b"result" | b"failed")) {
             let sessionless = match kind {
                 b"summary" => "leafUuid",
@@ -81,6 +88,9 @@ impl Reader for Transcript {
         }
         // Other producers' events have a type and a session id too.
         if !(is_message || uuid.is_some() || is_bookkeeping(kind)) {
+            return false;
+        }
+        if !sidechain.is_present() && uuid.is_some() && lookalikes::is_foreign_line(kind, record) {
             return false;
         }
         // A hook's progress comes with the call or the stop that set it off, and tells nothing more.
@@ -99,7 +109,7 @@ impl Reader for Transcript {
         }
 
         let time = timestamp.time();
-        self.latest = self.latest.max(time);
+        self.client.latest = self.client.latest.max(time);
         out.header.when = time.into();
         out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
         let agent_id = match agent.str() {
@@ -118,34 +128,40 @@ impl Reader for Transcript {
             if kind == b"assistant" || origin.is_some() {
                 self.copied_from = origin.map(Into::into);
                 out.header.copied_from.clone_from(&self.copied_from);
-            } else if tool_data.is_present() {
+            } else if tool_data.is_present() || (self.copied_from.is_some() && is_turn_end(record)) {
                 out.header.copied_from.clone_from(&self.copied_from);
             }
             out.header.replayed = out.header.copied_from.is_some();
+            if out.header.replayed {
+                self.client.latest_copy = self.client.latest_copy.max(time);
+            }
+        } else if self.copied_from.is_some() && kind == b"api-request" {
+            // No request is ever copied.
+            self.copied_from = None;
         }
 
         let opens = parent.is_present() && !parent.is_some();
         if uuid.is_some() && kind != b"progress" {
-            self.describe(who, record, opens && kind == b"assistant", out);
+            self.describe(who, record, opens && kind == b"assistant" && !self.is_inheriting, out);
         }
         let may_hide_end = kind == b"assistant" && writes_provisional_lines(version);
         let line = Line { who, record, message, tool_data, api_error: api_error.is_true(), opens, may_hide_end };
         match kind {
+            b"assistant" if self.is_inheriting => {}
             b"assistant" => self.messages.assistant(&line, out),
+            // Its task comes after the results that close its parent's calls.
+            b"user" if std::mem::take(&mut self.is_inheriting) => {
+                let content = message.get("content");
+                self.messages.task(who, content.strings().last().unwrap_or(content), out);
+            }
             b"user" => {
                 if !tool_data.is_present() {
-                    session_info(
-                        who,
-                        SessionInfo { permission_mode: mode(who, record), ..SessionInfo::default() },
-                        out,
-                    );
+                    tell_permission_mode(who, record, out);
                 }
                 self.messages.user(&line, out);
             }
             b"progress" => self.progress(who, record, data, out),
-            b"system" => system(who, record, out),
-            b"attachment" => attachment(who, record.get("attachment"), out),
-            _ => self.bookkeeping(who, kind, record, out),
+            _ => self.client.read(kind, &line, &mut self.messages, out),
         }
         true
     }
@@ -161,7 +177,13 @@ impl Transcript {
         self.described = (session.to_owned(), agent.to_owned());
         let info = SessionInfo { cwd: record.get("cwd").str(), ..SessionInfo::default() };
         out.emit(who.other(Actor::Main), Fact::Session(info));
-        if who.agent != Actor::Main {
+        if who.agent == Actor::Main {
+            self.client.is_interactive = record.get("entrypoint").is("cli");
+            if team::join_from_pane(who, record.get("agentName"), record.get("teamName"), out) {
+                self.messages.note_teammate(who);
+            }
+        } else {
+            tell_identity(who, agent, out);
             let internal = ["acompact-", "aprompt_suggestion-"].iter().any(|prefix| agent.starts_with(prefix));
             let role = if internal { Some(Role::Internal) } else { unprompted.then_some(Role::Unprompted) };
             let workflow = self.ids.run.as_deref().map(WorkflowId::run);
@@ -172,7 +194,8 @@ impl Transcript {
     fn progress(&mut self, who: Who, record: Value, data: Value, out: &mut Out) {
         fields!(data, kind = "type", agent = "agentId", copy = "message");
         let Some(agent) = agent.str().filter(|_| kind.is("agent_progress")) else {
-            return out.emit(who, if kind.is("bash_progress") { Fact::Resume } else { Fact::Alive });
+            let running = kind.is("bash_progress").then(|| record.get("parentToolUseID").str());
+            return out.emit(who, running.map_or(Fact::Alive, |call| call.map_or(Fact::Resume, Fact::Answered)));
         };
         let child = who.other(Actor::Id(agent));
         let call = record.get("parentToolUseID").str();
@@ -192,54 +215,10 @@ impl Transcript {
             _ => {}
         }
     }
-
-    fn bookkeeping(&mut self, who: Who, kind: &[u8], record: Value, out: &mut Out) {
-        let mut info = SessionInfo::default();
-        // These have no time of their own, and belong after the records before them.
-        if out.header.when == When::Missing {
-            out.header.when = self.latest.map_or(When::Timeless, When::Stated);
-        }
-        match kind {
-            b"queue-operation" if record.get("operation").is("enqueue") => {
-                notification::read(who, record.get("content"), false, out);
-            }
-            b"api-request" | b"call-started" => out.emit(who, Fact::Alive),
-            b"cost-state" if who.agent == Actor::Main => out.emit(who, Fact::SessionEnd),
-            b"ai-title" | b"custom-title" => info.title = record.get("customTitle").or(record.get("aiTitle")).str(),
-            b"permission-mode" => info.permission_mode = mode(who, record),
-            _ => {}
-        }
-        session_info(who, info, out);
-    }
 }
 
-/// The records of a transcript that have no `uuid`.
-fn is_bookkeeping(kind: &[u8]) -> bool {
-    const KINDS: [&str; 12] = [
-        "api-request",
-        "queue-operation",
-        "call-started",
-        "cost-state",
-        "ai-title",
-        "custom-title",
-        "permission-mode",
-        "last-prompt",
-        "mode",
-        "tools-used",
-        "atis-latch",
-        "system",
-    ];
-    KINDS.iter().any(|known| kind.starts_with(known.as_bytes()))
-}
-
-fn mode<'a>(who: Who, record: Value<'a>) -> Option<&'a str> {
-    (who.agent == Actor::Main).then(|| record.get("permissionMode").str()).flatten()
-}
-
-fn session_info(who: Who, info: SessionInfo, out: &mut Out) {
-    if info.title.is_some() || info.permission_mode.is_some() {
-        out.emit(who.other(Actor::Main), Fact::Session(info));
-    }
+fn is_turn_end(record: Value) -> bool {
+    matches!(record.get("subtype").tag(), b"stop_hook_summary" | b"turn_duration")
 }
 
 /// Clients up to 2.1.2xx write a reply's lines before it is over, so its last may lack a `stop_reason`.
@@ -247,35 +226,5 @@ fn writes_provisional_lines(version: Value) -> bool {
     match version.tag() {
         [b'2', b'.', b'1', b'.', patch @ ..] => patch.len() < 3 || (patch.len() == 3 && patch[0] < b'3'),
         version => version.starts_with(b"1.") || version.starts_with(b"2.0."),
-    }
-}
-
-fn system(who: Who, record: Value, out: &mut Out) {
-    let text = match record.get("subtype").tag() {
-        b"turn_duration" if who.agent == Actor::Main => {
-            return out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Runtime)));
-        }
-        b"api_error" => {
-            Text::derived(super::retry_notice(record.get("retryAttempt"), record.get("maxRetries")), record)
-        }
-        b"compact_boundary" => Text::derived(super::COMPACTED, record),
-        _ => return,
-    };
-    out.emit(who, Fact::Message { kind: EntryKind::Notice, text });
-}
-
-fn attachment(who: Who, attachment: Value, out: &mut Out) {
-    match attachment.get("type").tag() {
-        b"queued_command" => {
-            let (prompt, mode) = (attachment.get("prompt"), attachment.get("commandMode"));
-            if mode.is("prompt") || !notification::read(who, prompt, true, out) {
-                out.emit(who, Fact::Message { kind: EntryKind::Prompt, text: Text::of(prompt) });
-            }
-        }
-        b"structured_output" => {
-            let result = Text::result(attachment.get("data"));
-            out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Itself).saying(result)));
-        }
-        _ => {}
     }
 }
