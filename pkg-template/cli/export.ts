@@ -1,19 +1,39 @@
-// swarmlens export PATH... --format F [--session ID] [--include-content] [--now TIME]
-import { EXPORT_FORMATS, exportSwarm } from "../export/index.js";
+// swarmlens export PATH... --format F [--session ID] [--include-content] [--max-request-bytes N] [--now TIME]
+import { once } from "node:events";
+import { EXPORT_FORMATS, exportOtlpPieces, exportOtlpRequests, exportSwarm } from "../export/index.js";
 import { formatPlural } from "../text/figures.js";
 import { readPaths } from "./read-paths.js";
 import { say } from "./say.js";
-import { UsageError, parseFlags } from "./usage.js";
+import { UsageError, parseFlags, wholeNumber } from "./usage.js";
+
+/** Asks for the next piece only when the output has room, so that a slow reader makes nothing pile up. */
+async function print(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+}
+
+function* warnOfOversize(requests: Iterable<string>, maxBytes: number): Generator<string> {
+  let count = 0;
+  for (const request of requests) {
+    if (Buffer.byteLength(request) > maxBytes) count++;
+    yield request;
+  }
+  if (count > 0) say(`warning: --max-request-bytes is too small for ${formatPlural(count, "span")}, written one to a request.`);
+}
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseFlags(args, {
     format: { type: "string" },
     session: { type: "string" },
     "include-content": { type: "boolean" },
+    "max-request-bytes": { type: "string" },
     now: { type: "string" },
   });
   const format = EXPORT_FORMATS.find((each) => each === values.format);
   if (!format) throw new UsageError(`--format must be one of: ${EXPORT_FORMATS.join(", ")}.`);
+  const limit = values["max-request-bytes"];
+  const maxRequestBytes = limit === undefined ? null : wholeNumber("max-request-bytes", limit);
+  if (maxRequestBytes === 0) throw new UsageError("--max-request-bytes must be at least 1.");
+  if (maxRequestBytes && format !== "otlp") throw new UsageError("--max-request-bytes is for --format otlp only.");
 
   const { swarm, exitCode } = await readPaths(positionals, values.now);
   const { session: sessionId, "include-content": includeContent } = values;
@@ -28,6 +48,11 @@ export async function run(args: string[]): Promise<number> {
     const effect = format === "otlp" ? "whose spans have no length" : "which the trace leaves out";
     say(`warning: The input has no times for ${formatPlural(undated.length, "agent")}, ${effect}.`);
   }
-  process.stdout.write(exportSwarm(swarm, format, { sessionId, includeContent }));
+  const options = { sessionId, includeContent };
+  if (maxRequestBytes === null) {
+    await print(format === "otlp" ? exportOtlpPieces(swarm, options) : [exportSwarm(swarm, format, options)]);
+  } else {
+    await print(warnOfOversize(exportOtlpRequests(swarm, { ...options, maxRequestBytes }), maxRequestBytes));
+  }
   return exitCode;
 }

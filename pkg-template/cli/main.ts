@@ -9,7 +9,7 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
        swarmlens hooks [--port N]
        swarmlens report PATH... [--json] [--now TIME]
        swarmlens export PATH... --format otlp|trace|markdown [--session ID]
-                        [--include-content] [--now TIME]
+                        [--include-content] [--max-request-bytes N] [--now TIME]
 
   (none)   Show agents live in the browser
   tail     Print a JSON line as each subagent starts and completes

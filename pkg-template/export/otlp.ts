@@ -90,30 +90,35 @@ function describeCall(call: LaneCall, results: Map<string | null, string> | null
   };
 }
 
-function spansOf({ session, rows }: Outline, context: ExportContext): SpanFacts[] {
-  const spans = new Map<string, SpanFacts>();
+/** The spans of one session, parents first. Only one agent's calls are held at a time. */
+function* spansOf({ session, rows }: Outline, context: ExportContext): Generator<SpanFacts> {
   const traceId = traceIdOf(session.id);
-  const add = (span: Omit<SpanFacts, "traceId">, more: Attributes): void => {
-    const attributes = { ...span.attributes, "gen_ai.conversation.id": session.id, ...more };
-    spans.set(span.spanId, { traceId, ...span, attributes });
-  };
   const idOf = (row: OutlineRow): string => spanIdOf(row.type, row.of.id);
   const callIdOf = (row: OutlineRow, call: string | number): string => spanIdOf("tool", row.of.id, call);
-  /** The call that started it, or failing that the row above it. */
-  const parentOf = ({ parent, of }: OutlineRow): SpanFacts | undefined =>
-    parent ? (spans.get(callIdOf(parent, of.spawnToolUseId ?? "")) ?? spans.get(idOf(parent))) : undefined;
+  const spawnIdOf = ({ parent, of }: OutlineRow): string | null => parent && callIdOf(parent, of.spawnToolUseId ?? "");
+  const spawnIds = new Set(rows.map(spawnIdOf));
+  /** The spans so far that can be parents. */
+  const parents = new Map<string | null, Pick<SpanFacts, "spanId" | "start">>();
   const namedAfterTasks = new Set(
     rows.map(({ type, of, parent }) => type === "agent" && parent && isNamedAfterTask(parent.of.name, of) && parent),
   );
+  const complete = (span: Omit<SpanFacts, "traceId">, more: Attributes): SpanFacts => ({
+    traceId,
+    ...span,
+    attributes: { ...span.attributes, "gen_ai.conversation.id": session.id, ...more },
+  });
 
   for (const row of rows) {
     const { status, startedAt, endedAt } = row.of;
-    const parent = parentOf(row);
+    const rowId = idOf(row);
+    // The call that started it, or failing that the row above it.
+    const parent = row.parent ? (parents.get(spawnIdOf(row)) ?? parents.get(idOf(row.parent))) : undefined;
     const start = startedAt ?? endedAt ?? parent?.start ?? session.startedAt ?? 0;
     const lane = row.type === "agent" ? context.swarm.lane(row.of.id) : undefined;
-    add(
+    parents.set(rowId, { spanId: rowId, start });
+    yield complete(
       {
-        spanId: idOf(row),
+        spanId: rowId,
         parentSpanId: parent?.spanId,
         start,
         end: endedAt ?? (startedAt === null ? start : openEndOf(row, session, start)),
@@ -128,26 +133,65 @@ function spansOf({ session, rows }: Outline, context: ExportContext): SpanFacts[
         "swarmlens.status": status,
         "swarmlens.open": (endedAt === null && (isActive(status) || status === "idle" || status === "unknown")) || null,
         "swarmlens.undated": startedAt === null || null,
+        "swarmlens.workflow.id": [row, row.parent].find((each) => each?.type === "workflow")?.of.id,
       },
     );
     const results = row.type === "agent" && context.includeContent ? toolResultsOf(context.swarm, row.of) : null;
-    lane?.calls.forEach((call, index) => {
-      const named = callIdOf(row, call.id || index);
-      const spanId = spans.has(named) ? callIdOf(row, index) : named;
+    const callIds = new Set<string>();
+    for (const [index, call] of lane?.calls.entries() ?? []) {
+      const spanId = callIdOf(row, call.id && !callIds.has(call.id) ? call.id : index);
+      if (call.id) callIds.add(call.id);
+      if (spawnIds.has(spanId)) parents.set(spanId, { spanId, start: call.start });
       const end = call.end ?? openEndOf(row, session, call.start);
-      add(
-        { spanId, parentSpanId: idOf(row), start: call.start, end, ...describeCall(call, results) },
+      yield complete(
+        { spanId, parentSpanId: rowId, start: call.start, end, ...describeCall(call, results) },
         { "swarmlens.open": call.end === null || null },
       );
-    });
+    }
   }
-  return [...spans.values()];
 }
 
-/** One `ExportTraceServiceRequest`, on one line, as the collector's file receiver reads it. */
+const RESOURCE = inertJson({ attributes: encodeAttributes({ "service.name": "swarmlens" }) });
+const SCOPE = `"scope":{"name":"swarmlens"},"schemaUrl":"${SCHEMA_URL}"`;
+const OPENING = `{"resourceSpans":[{"resource":${RESOURCE},"scopeSpans":[{${SCOPE},"spans":[`;
+const CLOSING = "]}]}]}\n";
+
+/**
+ * The text of `ExportTraceServiceRequest`s, a span at a time. Each request is one line, as the collector's file
+ * receiver reads them, of at most `maxBytes` with its newline. A span that fits no request gets one to itself.
+ */
+export function* otlpPieces(outlines: Outline[], context: ExportContext, maxBytes: number): Generator<string> {
+  const encoder = new TextEncoder();
+  let room: number | null = null;
+  for (const outline of outlines) {
+    for (const span of spansOf(outline, context)) {
+      const text = inertJson(encodeSpan(span));
+      const bytes = maxBytes === Infinity ? 0 : encoder.encode(text).length;
+      if (room !== null && bytes < room) {
+        room -= bytes + ",".length;
+        yield `,${text}`;
+        continue;
+      }
+      if (room !== null) yield CLOSING;
+      room = maxBytes - OPENING.length - bytes - CLOSING.length;
+      yield OPENING + text;
+    }
+  }
+  yield room === null ? OPENING + CLOSING : CLOSING;
+}
+
+/** The requests, each whole. */
+export function* otlpRequests(outlines: Outline[], context: ExportContext, maxBytes: number): Generator<string> {
+  let request = "";
+  for (const piece of otlpPieces(outlines, context, maxBytes)) {
+    request += piece;
+    if (!piece.endsWith(CLOSING)) continue;
+    yield request;
+    request = "";
+  }
+}
+
+/** Everything in one request. */
 export function toOtlp(outlines: Outline[], context: ExportContext): string {
-  const spans = outlines.flatMap((outline) => spansOf(outline, context).map(encodeSpan));
-  const resource = { attributes: encodeAttributes({ "service.name": "swarmlens" }) };
-  const scopeSpans = [{ scope: { name: "swarmlens" }, schemaUrl: SCHEMA_URL, spans }];
-  return `${inertJson({ resourceSpans: [{ resource, scopeSpans }] })}\n`;
+  return [...otlpPieces(outlines, context, Infinity)].join("");
 }

@@ -7,7 +7,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { exportSwarm } from "swarmlens";
+import { exportOtlpRequests, exportSwarm } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
 import { START, SessionFiles, writeSources } from "../support/transcript.js";
 import { SESSION, hookSources, modelOf, runSources } from "./run.js";
@@ -173,6 +173,19 @@ test("export prints what the library gives", async () => {
   const { stdout } = swarmlens(["export", ".", "--format", "otlp", "--session", SESSION, "--include-content"], sources);
   assert.equal(stdout, exportSwarm(swarm, "otlp", { sessionId: SESSION, includeContent: true }));
   assertFails(swarmlens(["export", ".", "--format", "otlp", "--session", "nobody"], sources), 1, /no session nobody/);
+});
+
+test("export splits otlp into requests, and warns of spans that fit none", async () => {
+  const sources = runSources();
+  const swarm = await modelOf(sources, { now: Date.now, pricing: estimatePrice });
+  const split = (size, format = "otlp") =>
+    swarmlens(["export", ".", "--format", format, "--max-request-bytes", size], sources);
+  const stdout = [...exportOtlpRequests(swarm, { maxRequestBytes: 4000 })].join("");
+  assert.deepEqual(split("4000"), { status: 0, stdout, stderr: "" });
+  assert.match(split("10").stderr, /too small for 13 spans/);
+  assertFails(split("0"), 2, /at least 1/);
+  assertFails(split("4MB"), 2, /whole number/);
+  assertFails(split("4000", "trace"), 2, /otlp only/);
 });
 
 test("export warns of agents that have no times", () => {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 // The last release that ships OpenTelemetry's protobuf definitions, compiled.
 import definitions from "@opentelemetry/otlp-transformer/build/src/generated/root.js";
 import * as conventions from "@opentelemetry/semantic-conventions/incubating";
-import { exportSwarm } from "swarmlens";
+import { exportOtlpRequests, exportSwarm } from "swarmlens";
 import { START } from "../support/transcript.js";
 import { IDS, NOW, SESSION, hookSources, modelOf, runSources } from "./run.js";
 
@@ -164,4 +164,36 @@ test("an agent without times is kept, with no length, and marked", async () => {
   );
   assert.equal(a1.startTimeUnixNano, a1.endTimeUnixNano);
   assert.deepEqual([a1.attributes["swarmlens.undated"], a1.attributes["swarmlens.open"]], [true, undefined]);
+});
+
+const rawSpansOf = (request) => JSON.parse(request).resourceSpans[0].scopeSpans[0].spans;
+
+test("requests of any size hold every span once, and each is as full as its size allows", async () => {
+  const model = await modelOf(runSources({ description: "Prüfe ☕ 🌱".repeat(9) }));
+  const whole = exportSwarm(model, "otlp");
+  const size = Buffer.byteLength(whole);
+  for (const maxRequestBytes of [1, 1500, 2500, 6000, size - 1, size]) {
+    const requests = [...exportOtlpRequests(model, { maxRequestBytes })];
+    assert.deepEqual(requests.flatMap(rawSpansOf), rawSpansOf(whole));
+    for (const [index, request] of requests.entries()) {
+      assert.match(request, /^.+\n$/);
+      assert.ok(Buffer.byteLength(request) <= maxRequestBytes || rawSpansOf(request).length === 1);
+      const next = requests[index + 1] && JSON.stringify(rawSpansOf(requests[index + 1])[0]);
+      assert.ok(!next || Buffer.byteLength(`${request},${next}`) > maxRequestBytes);
+    }
+  }
+});
+
+test("a request is made only when it is asked for", () => {
+  const asked = [];
+  const watched = { getSnapshot: () => swarm.getSnapshot(), lane: (id) => (asked.push(id), swarm.lane(id)) };
+  exportOtlpRequests(watched, { maxRequestBytes: 1 }).next();
+  assert.deepEqual(asked, [swarm.getSnapshot().sessions[0].mainId]);
+});
+
+test("an empty export is one request, and a size that is no positive number is refused at once", () => {
+  assert.deepEqual([...exportOtlpRequests(swarm, { sessionId: "nobody" })].map(rawSpansOf), [[]]);
+  for (const maxRequestBytes of [0, -1, NaN, "4096", null]) {
+    assert.throws(() => exportOtlpRequests(swarm, { maxRequestBytes }), { code: "invalid-option" });
+  }
 });
