@@ -10,6 +10,9 @@ use std::cell::Cell;
 
 /// Enough for the number of any value of one record.
 const NODE_BITS: u32 = 21;
+/// A part in embedded JSON is two numbers, of which one must fit these bits. The top bit says that it is the inner one.
+const SHORT_BITS: u32 = 10;
+const INNER_IS_SHORT: u32 = 1 << (NODE_BITS + SHORT_BITS);
 
 /// Something wrong with a value that was pulled. The record is kept, and the flaw becomes a diagnostic.
 #[derive(Clone, Copy)]
@@ -91,7 +94,10 @@ impl<'a> Value<'a> {
     pub fn part(self) -> u32 {
         match self.document.outer_part {
             None => self.node.index,
-            Some(outer) if outer < 1 << (u32::BITS - NODE_BITS) => outer << NODE_BITS | self.node.index,
+            Some(outer) if outer < 1 << SHORT_BITS => outer << NODE_BITS | self.node.index,
+            Some(outer) if outer < 1 << NODE_BITS && self.node.index < 1 << SHORT_BITS => {
+                INNER_IS_SHORT | outer << SHORT_BITS | self.node.index
+            }
             Some(outer) => outer,
         }
     }
@@ -103,9 +109,10 @@ impl<'a> Value<'a> {
                 .filter(|value| value.is_present() || node == 0)
                 .map(|value| value.text(usize::MAX).text)
         };
-        match part >> NODE_BITS {
+        let inner_bits = if part & INNER_IS_SHORT == 0 { NODE_BITS } else { SHORT_BITS };
+        match (part & !INNER_IS_SHORT) >> inner_bits {
             0 => text(self, part),
-            outer => self.at_node(outer).embedded(|inner| text(inner, part % (1 << NODE_BITS))),
+            outer => self.at_node(outer).embedded(|inner| text(inner, part % (1 << inner_bits))),
         }
     }
 
