@@ -29,7 +29,7 @@ pub mod view;
 #[doc(hidden)]
 pub mod wasm;
 
-pub use readers::Format;
+pub use readers::{Format, otlp_to_json};
 pub use swarm::{
     Feed, FilteredContext, MemoryLimit, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm, entry_text,
     filter_context, validate_result,

@@ -180,6 +180,11 @@ pub fn entry_text(record: &str, part: u32) -> Option<String> {
     crate::entry_text(record.as_bytes(), part)
 }
 
+#[wasm_bindgen]
+pub fn otlp_to_json(request: &[u8]) -> Option<String> {
+    crate::otlp_to_json(request)
+}
+
 /// The history is given and answered by position, so that its items need not cross the boundary.
 #[wasm_bindgen]
 pub fn filter_context(summary: &str, facts: JsValue, history_len: u32, request: JsValue) -> Result<String, Refusal> {

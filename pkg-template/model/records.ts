@@ -1,14 +1,17 @@
 // Reads an entry's record back from where it came from.
 import type { RecordPlace, SwarmOptions } from "./api.js";
 import { helperInstance } from "./engine.js";
+import { otlpToJson } from "./otlp.js";
 import type { Entry } from "./rows.js";
 import type { Runtime } from "./runtime.js";
 
 /** The `part` of an entry whose text is in no one place of its record. */
 const NO_PART = 0;
+const PROTOBUF_START = 0x0a;
 
-/** A record begins with `{`, so its first two bytes tell its encoding. */
-function decode(bytes: Uint8Array): string {
+/** A record of text begins with `{`, so its first two bytes tell its encoding. */
+function decode(bytes: Uint8Array): string | undefined {
+  if (bytes[0] === PROTOBUF_START) return otlpToJson(bytes);
   return new TextDecoder(bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8").decode(bytes);
 }
 

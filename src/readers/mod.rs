@@ -5,9 +5,12 @@ mod arawn;
 mod claude;
 mod codex;
 mod openclaw;
+mod otel;
 mod ouroboros;
 mod shared;
 mod swarmlens;
+
+pub use otel::otlp_to_json;
 
 use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, When, Who};
 use crate::scan::Value;
@@ -38,6 +41,7 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("codex-app-server", "codex", codex::app_server::reader),
     ("codex-exec", "codex", codex::exec::reader),
     ("openclaw", "openclaw", openclaw::reader),
+    ("otlp", "opentelemetry", otel::reader),
     ("arawn", "arawn", arawn::reader),
     ("ouroboros", "ouroboros", ouroboros::reader),
     ("agentmux", "agentmux", agentmux::reader),

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 const MAX_DEPTH: u32 = 256;
 /// Bounds the index at 56 MB, whatever the record holds.
-const MAX_VALUES: usize = 2_000_000;
+pub(crate) const MAX_VALUES: usize = 2_000_000;
 /// Room for more nodes than this is given back after use.
 const KEPT_VALUES: usize = 4_096;
 

@@ -21,6 +21,7 @@ pub(crate) use bytes::is_same;
 pub(crate) use cursor::{Flaw, Value, with_json};
 pub(crate) use encoding::Decoder;
 pub(crate) use framer::{Framer, Loss, Position, Records};
+pub(crate) use index::MAX_VALUES;
 pub(crate) use keys::Keys;
 pub(crate) use pick::{Found, fields};
 pub(crate) use text::{Clip, Limit, lower_case};

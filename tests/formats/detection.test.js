@@ -74,7 +74,7 @@ const FOREIGN = {
   "a container's log": [{ stream: "stdout", data: { line: "ready" }, ts: 1 }],
   "a list of file changes": [{ at: 1, file: "s1.jsonl", appended: 80, lines: 1 }],
   "another event store": [{ id: "e1", type: "order.placed", aggregate_id: "o1", data: {} }],
-  OTLP: [{ resourceSpans: [{ scopeSpans: [{ spans: [{ name: "invoke_agent", spanId: "01" }] }] }] }],
+  "OTLP's logs": [{ resourceLogs: [{ scopeLogs: [{ logRecords: [{ traceId: "01", spanId: "01" }] }] }] }],
   "a language server's stream": [
     { jsonrpc: "2.0", id: 1, result: { capabilities: {} } },
     { jsonrpc: "2.0", method: "error", params: { message: "no such file" } },
