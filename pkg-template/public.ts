@@ -1,5 +1,11 @@
 // What every entry point of the model exports, beside its own `init` and `createSwarm`.
-export { type ExportFormat, type ExportOptions, type OtlpRequestOptions, exportOtlpRequests, exportSwarm } from "./export/index.js";
+export {
+  type ExportFormat,
+  type ExportOptions,
+  type OtlpRequestOptions,
+  exportOtlpRequests,
+  exportSwarm,
+} from "./export/index.js";
 export type * from "./model/api.js";
 export type { Chunk } from "./model/chunk.js";
 export { type ErrorCode, SwarmError } from "./model/errors.js";

@@ -17,7 +17,8 @@ function* warnOfOversize(requests: Iterable<string>, maxBytes: number): Generato
     if (Buffer.byteLength(request) > maxBytes) count++;
     yield request;
   }
-  if (count > 0) say(`warning: --max-request-bytes is too small for ${formatPlural(count, "span")}, written one to a request.`);
+  if (count > 0)
+    say(`warning: --max-request-bytes is too small for ${formatPlural(count, "span")}, written one to a request.`);
 }
 
 export async function run(args: string[]): Promise<number> {
