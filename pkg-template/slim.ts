@@ -1,7 +1,8 @@
 import type { Swarm, SwarmOptions } from "./model/api.js";
-import { type WasmSource, loadEngine } from "./model/engine.js";
+import { loadEngine } from "./model/engine.js";
 import { SwarmError } from "./model/errors.js";
 import { newSwarm } from "./model/swarm.js";
+import type { WasmSource } from "./model/wasm-source.js";
 
 export * from "./public.js";
 export type { WasmSource };

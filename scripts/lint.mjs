@@ -21,7 +21,7 @@ const tsc = (project) => runNode([packageBin("typescript", "tsc"), "--project", 
 
 /** Both tools pack the tarball, and the package is built already. */
 const packed = { env: { npm_config_ignore_scripts: "true" } };
-const ASSETS = ["./swarmlens.wasm", "./swarmlens.classic.js"];
+const ASSETS = ["./swarmlens.wasm", "./swarmlens.classic.js", "./swarmlens.worker.js"];
 
 await main(async () => {
   await buildAll();

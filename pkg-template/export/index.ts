@@ -41,6 +41,9 @@ export function exportSwarm(swarm: Swarm, format: ExportFormat, options: ExportO
     const remedy = `Use one of: ${EXPORT_FORMATS.join(", ")}.`;
     throw new SwarmError("unknown-format", `There is no export format ${JSON.stringify(format)}. ${remedy}`);
   }
+  if ("export" in swarm) {
+    throw new SwarmError("invalid-argument", "This swarm is in a worker. Use await swarm.export(format, options).");
+  }
   const { outlines, context } = select(swarm, options);
   try {
     return EXPORTERS[format](outlines, context);

@@ -1,6 +1,5 @@
 // Checks what callers pass, so that a mistake gets an error that names it.
-import type { IngestOptions, LoadOptions, PageOptions, Price, SwarmOptions } from "./api.js";
-import { helperInstance } from "./engine.js";
+import type { IngestOptions, LoadOptions, NotificationType, PageOptions, Price, SwarmOptions } from "./api.js";
 import { type ErrorCode, SwarmError } from "./errors.js";
 
 interface Kind {
@@ -29,6 +28,11 @@ const cursor: Kind = {
 };
 
 export const KINDS = { amount, positive, number, time, text, callback, words, list, object, signal, cursor };
+
+export const oneOf = (choices: object): Kind => ({
+  wanted: `one of ${Object.keys(choices).join(", ")}`,
+  test: (value) => typeof value === "string" && Object.hasOwn(choices, value),
+});
 
 export function check(value: unknown, kind: Kind, name: string, code: ErrorCode = "invalid-argument"): void {
   if (kind.test(value)) return;
@@ -84,14 +88,13 @@ export function checkSwarmOptions(options: SwarmOptions): void {
 }
 
 const INGEST_OPTIONS = { source: text, owner: text, at: time, live: flag, offset: index };
-let formats: string[] | undefined;
+/** The names of the formats, which whoever has the wasm fills in. */
+export const formats = new Set<string>();
 
 export function checkIngestOptions(options: IngestOptions): void {
   checkOptions(options, INGEST_OPTIONS);
-  if (options.format === undefined) return;
-  formats ??= helperInstance("ingest").call((glue) => glue.format_names());
-  if (!formats.includes(options.format)) {
-    const remedy = `Leave it out to have it detected, or use one of: ${formats.join(", ")}.`;
+  if (options.format !== undefined && !formats.has(options.format)) {
+    const remedy = `Leave it out to have it detected, or use one of: ${[...formats].join(", ")}.`;
     throw new SwarmError("unknown-format", `There is no format ${JSON.stringify(options.format)}. ${remedy}`);
   }
 }
@@ -106,4 +109,22 @@ const PAGE_OPTIONS = { limit: positive, cursor, reverse: flag };
 export function checkedPaging(options: PageOptions): PageOptions {
   checkOptions(options, PAGE_OPTIONS);
   return options;
+}
+
+const NOTIFICATION_TYPES: Record<NotificationType, true> = {
+  "subagent:spawned": true,
+  "subagent:completed": true,
+  "subagent:abandoned": true,
+  "subagent:named": true,
+  "subagent:updated": true,
+  "subagent:validated": true,
+  "dispatch:updated": true,
+  "dispatch:activity": true,
+  "backfill:status": true,
+  "owner:pruned": true,
+};
+
+export function checkListener(type: NotificationType, listener: unknown): void {
+  check(type, oneOf(NOTIFICATION_TYPES), "The type");
+  check(listener, callback, "The listener");
 }

@@ -9,6 +9,8 @@ export interface FeedEvents {
   state: (state: "connecting" | "open") => void;
   /** `whole` says that the message cannot end inside a record. */
   message: (message: unknown, whole: boolean) => void;
+  /** As `Intake.ready`. */
+  ready: () => Promise<void> | undefined;
   closed: () => void;
   failed: (why: string) => void;
 }
@@ -72,7 +74,7 @@ function followPort(port: MessagePort, events: FeedEvents): () => void {
 
 function followIterable(input: Pullable, events: FeedEvents): () => void {
   const stop = new AbortController();
-  const pace = createPacer();
+  const pace = createPacer(events);
   const drain = async (): Promise<void> => {
     for await (const message of pull(input, stop.signal)) {
       events.message(message, false);

@@ -5,13 +5,12 @@ import { followerOf } from "./connect-feeds.js";
 import { Receiver } from "./connect-receiver.js";
 import { messageOf } from "./errors.js";
 import type { Intake } from "./intake.js";
-import { freshName } from "./load-names.js";
 
 /** The connection owns its feed, and closes it when it ends. */
 export function connect(intake: Intake, feed: Feed, options: SourceOptions = {}): Connection {
   checkIngestOptions(options);
   const follow = followerOf(feed);
-  const source = options.source ?? freshName(intake, "connection");
+  const source = options.source ?? intake.freshName("connection");
   const receiver = new Receiver(intake, { ...options, source });
 
   let state: ConnectionState = "connecting";
@@ -45,6 +44,7 @@ export function connect(intake: Intake, feed: Feed, options: SourceOptions = {})
           finish("failed", messageOf(error));
         }
       },
+      ready: () => intake.ready(),
       closed: () => finish("closed"),
       failed: (why) => finish("failed", why),
     });

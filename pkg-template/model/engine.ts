@@ -1,9 +1,9 @@
 // Compiles the wasm, once for all models and all entry points, and hands out instances of it.
+import { formats } from "./checks.js";
 import { SwarmError, messageOf } from "./errors.js";
 import { Instance } from "./instance.js";
+import type { WasmSource } from "./wasm-source.js";
 
-/** The wasm as bytes or as a compiled module, or where to fetch it from. */
-export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
 type WasmProvider = () => WasmSource | Promise<WasmSource>;
 
 /** Each reserves gigabytes of addresses, of which Chromium has enough for about a hundred. */
@@ -30,7 +30,7 @@ async function compile(provide: WasmProvider): Promise<void> {
     const wasm = await bytesOf(await provide());
     compiled = wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
     // A module that is not ours fails here, and not in the first call that needs it.
-    helperInstance("init");
+    for (const name of helperInstance("init").call((glue) => glue.format_names())) formats.add(name);
   } catch (cause) {
     loading = compiled = undefined;
     if (cause instanceof SwarmError) throw cause;

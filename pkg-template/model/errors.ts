@@ -8,7 +8,9 @@ export type ErrorCode =
   | "wasm-unavailable"
   | "memory-limit"
   | "load-failed"
-  | "crashed";
+  | "crashed"
+  | "worker-unavailable"
+  | "worker-died";
 
 /** Misuse, a limit or a crash. The message says what to do about it. */
 export class SwarmError extends Error {
@@ -22,3 +24,6 @@ export class SwarmError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const disposedError = (): SwarmError =>
+  new SwarmError("disposed", "This swarm was disposed. Make another with createSwarm().");

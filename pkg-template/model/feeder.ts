@@ -4,6 +4,7 @@ import { checkIngestOptions } from "./checks.js";
 import { SwarmError } from "./errors.js";
 import { InputEncoder, sliceEnd } from "./input.js";
 import type { Intake, IntakeOptions, Replay } from "./intake.js";
+import { Jobs } from "./jobs.js";
 import type { Records } from "./records.js";
 import type { Runtime } from "./runtime.js";
 
@@ -20,7 +21,7 @@ export class Feeder implements Intake {
   readonly #runtime: Runtime;
   readonly #records: Records;
   readonly #encoder = new InputEncoder();
-  readonly #owned = new Set<{ owner: string | undefined; close: (failure?: SwarmError) => void }>();
+  readonly #jobs = new Jobs((callback) => this.guard(callback));
 
   constructor(runtime: Runtime, records: Records) {
     this.#runtime = runtime;
@@ -88,13 +89,19 @@ export class Feeder implements Intake {
   }
 
   keepFile(source: string, blob: Blob, owner: string | undefined): void {
-    this.#records.keep(source, blob, owner);
+    this.#records.files.keep(source, blob, owner);
   }
 
   whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {
-    const holding = { owner, close };
-    this.#owned.add(holding);
-    return () => void this.#owned.delete(holding);
+    return this.#jobs.add(owner, close);
+  }
+
+  freshName(prefix: string): string {
+    return this.#jobs.freshName(prefix);
+  }
+
+  ready(): undefined {
+    // It has read its input by the time that `ingest` returns.
   }
 
   guard(callback: () => void): void {
@@ -104,9 +111,6 @@ export class Feeder implements Intake {
   /** Closes the connections and loads of one owner, or of all. With a `failure`, they fail. */
   close(owner?: string, failure?: SwarmError): void {
     this.#encoder.prune(owner);
-    for (const holding of this.#owned) {
-      const isConcerned = owner === undefined || holding.owner === owner;
-      if (isConcerned && this.#owned.delete(holding)) this.guard(() => holding.close(failure));
-    }
+    this.#jobs.close(owner, failure);
   }
 }

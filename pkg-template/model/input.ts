@@ -19,21 +19,24 @@ function lineOf(record: unknown): string {
   }
 }
 
+export function inputBytes(input: Exclude<Input, string>): Uint8Array {
+  if (input instanceof Uint8Array) return input;
+  if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  // By its tag, since it can come from another realm, such as a frame or a test's sandbox.
+  const tag = Object.prototype.toString.call(input).slice(8, -1);
+  if (tag.endsWith("ArrayBuffer")) return new Uint8Array(input as ArrayBuffer);
+  if (tag === "Array") return encoder.encode((input as unknown[]).map(lineOf).join(""));
+  if (tag === "Object") return encoder.encode(lineOf(input));
+  const remedy = "It takes a string, bytes, a record or an array of records; load() takes files and streams.";
+  throw new SwarmError("invalid-argument", `ingest() cannot read a value of type ${tag}. ${remedy}`);
+}
+
 export class InputEncoder {
   /** By source: the first half of a character whose second is still to come. */
   readonly #halves = new Map<string, { half: string; owner: string | undefined }>();
 
   encode(input: Input, source: string, owner?: string): Uint8Array {
-    if (typeof input === "string") return this.#encodeText(input, source, owner);
-    if (input instanceof Uint8Array) return input;
-    if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
-    // By its tag, since it can come from another realm, such as a frame or a test's sandbox.
-    const tag = Object.prototype.toString.call(input).slice(8, -1);
-    if (tag.endsWith("ArrayBuffer")) return new Uint8Array(input as ArrayBuffer);
-    if (tag === "Array") return encoder.encode((input as unknown[]).map(lineOf).join(""));
-    if (tag === "Object") return encoder.encode(lineOf(input));
-    const remedy = "It takes a string, bytes, a record or an array of records; load() takes files and streams.";
-    throw new SwarmError("invalid-argument", `ingest() cannot read a value of type ${tag}. ${remedy}`);
+    return typeof input === "string" ? this.#encodeText(input, source, owner) : inputBytes(input);
   }
 
   #encodeText(input: string, source: string, owner: string | undefined): Uint8Array {

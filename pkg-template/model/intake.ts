@@ -32,6 +32,10 @@ export interface Intake {
    * Returns the function that cancels this.
    */
   whileOwned: (owner: string | undefined, close: (failure?: SwarmError) => void) => () => void;
+  /** A name that no other unnamed source of this model has. */
+  freshName: (prefix: string) => string;
+  /** Gives a promise while the model is behind with what it was given. A reader that can wait awaits it. */
+  ready: () => Promise<void> | undefined;
   /** Runs a function of the host's, and reports what it throws. */
   guard: (callback: () => void) => void;
 }

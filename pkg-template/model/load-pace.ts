@@ -1,4 +1,5 @@
 // Keeps long reads from holding up the page.
+import type { Intake } from "./intake.js";
 
 /** Work between two yields. The model's listeners and a frame must fit beside it. */
 const SLICE_MS = 8;
@@ -18,10 +19,12 @@ function nextTask(): Promise<void> {
   });
 }
 
-/** Gives a function to await between steps. It yields to other tasks once a slice of time is used. */
-export function createPacer(): () => Promise<void> {
+/** Gives a function to await between steps. It waits for the model, and yields once a slice of time is used. */
+export function createPacer(model?: Pick<Intake, "ready">): () => Promise<void> {
   let sliceStart = performance.now();
   return async () => {
+    const behind = model?.ready();
+    if (behind) await behind;
     if (performance.now() - sliceStart < SLICE_MS) return;
     await nextTask();
     sliceStart = performance.now();

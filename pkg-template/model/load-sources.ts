@@ -2,7 +2,7 @@
 import type { NamedBlob } from "./api.js";
 import { SwarmError, messageOf } from "./errors.js";
 import type { Intake } from "./intake.js";
-import { freshName, isCompressed, isEventFile, isPassedFolder } from "./load-names.js";
+import { isCompressed, isEventFile, isPassedFolder } from "./load-names.js";
 import { type Pullable, hasMethod, isPullable } from "./load-pull.js";
 
 export type Content = { blob: Blob } | { stream: Pullable } | { failure: string };
@@ -135,7 +135,7 @@ export async function listSources(
   const uses = new Map<string, number>();
   for (const input of inputs) {
     for await (const found of fromInput(input, inputs.length > 1, signal)) {
-      const own = found.name ?? freshName(intake, "stream");
+      const own = found.name ?? intake.freshName("stream");
       const use = (uses.get(own) ?? 0) + 1;
       uses.set(own, use);
       // The end of a path carries ids, so a repeated one is told apart at its start.

@@ -50,7 +50,7 @@ const totalOf = (sources: LoadSource[]): number | null =>
 
 async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, signal: AbortSignal): Promise<void> {
   const { owner, format, onProgress } = options;
-  const pace = createPacer();
+  const pace = createPacer(intake);
   const replay = intake.beginReplay(owner, false);
   let sources: LoadSource[] = [];
   try {

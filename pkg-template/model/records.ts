@@ -1,6 +1,7 @@
 // Reads an entry's record back from where it came from.
 import type { RecordPlace, SwarmOptions } from "./api.js";
 import { helperInstance } from "./engine.js";
+import { LoadedFiles } from "./loaded-files.js";
 import { otlpToJson } from "./otlp.js";
 import type { Entry } from "./rows.js";
 import type { Runtime } from "./runtime.js";
@@ -19,32 +20,18 @@ const textOf = (record: string, part: number): string | undefined =>
   helperInstance("read").call((glue) => glue.entry_text(record, part));
 
 export class Records {
+  readonly files = new LoadedFiles();
   readonly #runtime: Runtime;
   readonly #readSource: SwarmOptions["readSource"];
-  readonly #files = new Map<string, { blob: Blob; owners: Set<string | undefined> }>();
 
   constructor(runtime: Runtime, { readSource }: SwarmOptions) {
     this.#runtime = runtime;
     this.#readSource = readSource;
   }
 
-  keep(source: string, blob: Blob, owner: string | undefined): void {
-    this.#files.set(source, { blob, owners: new Set(this.#files.get(source)?.owners).add(owner) });
-  }
-
-  prune(owner: string): void {
-    for (const [source, { owners }] of this.#files) {
-      if (owners.delete(owner) && owners.size === 0) this.#files.delete(source);
-    }
-  }
-
-  clear(): void {
-    this.#files.clear();
-  }
-
   async read({ source, offset, length }: RecordPlace): Promise<string | null> {
     const found =
-      (await this.#fromFile({ source, offset, length })) ?? (await this.#fromHost({ source, offset, length }));
+      (await this.files.read({ source, offset, length })) ?? (await this.#fromHost({ source, offset, length }));
     // No JSON string holds a raw newline, so this can only be the framing of a record that SSE spread over lines.
     const record = (typeof found === "string" ? found : found && decode(found))?.replaceAll("\ndata:", "\n");
     // Anything but a whole record means that the source has changed.
@@ -56,15 +43,6 @@ export class Records {
     if (record === null) return null;
     if (entry.part === NO_PART) return entry.truncated ? null : entry.preview;
     return textOf(record, entry.part) ?? null;
-  }
-
-  /** A file that was changed or deleted since it was picked can no longer be read. */
-  async #fromFile({ source, offset, length }: RecordPlace): Promise<Uint8Array | undefined> {
-    const slice = this.#files.get(source)?.blob.slice(offset, offset + length);
-    return slice?.arrayBuffer().then(
-      (buffer) => new Uint8Array(buffer),
-      () => undefined,
-    );
   }
 
   async #fromHost(place: RecordPlace): Promise<Uint8Array | string | null | undefined> {

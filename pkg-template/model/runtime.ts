@@ -1,13 +1,14 @@
 // Drives one core: gives it the time, keeps its one timer, and carries what it says to the host.
-import type { Price, SwarmOptions } from "./api.js";
-import { KINDS, check, isPrice } from "./checks.js";
+import type { SwarmOptions } from "./api.js";
+import { Audience, type Listener } from "./audience.js";
+import { isPrice } from "./checks.js";
 import { type Core, CoreHandle } from "./core-handle.js";
-import { SwarmError, messageOf } from "./errors.js";
+import { SwarmError, disposedError, messageOf } from "./errors.js";
+import { guard, readClock, tellHost } from "./host.js";
 import { withFailure } from "./last-snapshot.js";
 import type { Notification, Outbox, Snapshot } from "./rows.js";
-import { type Patch, Store, deepFreeze } from "./store.js";
+import { Store, deepFreeze, readPatch } from "./store.js";
 
-const decoder = new TextDecoder();
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const LIMITS = ["historyLimit", "maxResultBytes", "maxRecordBytes", "maxMemoryBytes"] as const;
 const DURATIONS = ["settleMs", "errorHoldMs", "quietMs", "stallMs", "abandonMs", "flushMs", "nameGraceMs"] as const;
@@ -27,23 +28,23 @@ function coreOptions(options: SwarmOptions): Record<string, number | boolean> {
 export const parse = <T>(json: string | undefined): T | undefined =>
   json === undefined ? undefined : (JSON.parse(json) as T);
 
-interface Listener {
-  type: string;
-  call: (notification: Notification) => void;
-}
-
 export class Runtime {
   readonly store = new Store();
   /** Takes the core's requests for names and verdicts. */
   onRequests: (outbox: Outbox) => void = () => {};
   /** Called once if the wasm traps, by which time the model is over. */
   onFailure: (failure: SwarmError) => void = () => {};
+  /** For a worker: called after each batch of changes, without deriving the snapshot as a subscriber would. */
+  onChange: () => void = () => {};
+  /** For a worker: takes the patches that lead to each new snapshot. */
+  onPatches: (patches: readonly Uint8Array[]) => void = () => {};
+  /** Called when a deadline is due. A worker whose clock is the page's has the page tick instead. */
+  onDeadline: () => void = () => this.tick();
   readonly #options: SwarmOptions;
   /** Gone once the model is over, so that its memory can be collected. */
   #handle: CoreHandle | undefined;
   #failed: { error: SwarmError; snapshot: Snapshot } | undefined;
-  readonly #subscribers = new Set<{ call: () => void }>();
-  readonly #listeners = new Set<Listener>();
+  readonly #audience = new Audience((callback) => this.guard(callback));
   /** While notifications are being delivered: those in line, and the owners that a listener has pruned. */
   #undelivered: Notification[] | undefined;
   readonly #prunedMeanwhile = new Set<string>();
@@ -51,6 +52,8 @@ export class Runtime {
   #published: Snapshot | undefined;
   #isStale = false;
   #isFlushQueued = false;
+  /** The prices that a worker has asked of the page. Nothing is announced without them. */
+  readonly #awaitedPrices = new Set<Promise<void>>();
   #timer: { deadline: number; handle: ReturnType<typeof setTimeout> } | undefined;
 
   constructor(options: SwarmOptions, handle = CoreHandle.open(coreOptions(options))) {
@@ -66,9 +69,7 @@ export class Runtime {
 
   get handle(): CoreHandle {
     if (this.#handle) return this.#handle;
-    throw (
-      this.#failed?.error ?? new SwarmError("disposed", "This swarm was disposed. Make another with createSwarm().")
-    );
+    throw this.#failed?.error ?? disposedError();
   }
 
   get core(): Core {
@@ -86,9 +87,7 @@ export class Runtime {
   }
 
   now(): number {
-    const now = this.#options.now ? this.#options.now() : Date.now();
-    check(now, KINDS.time, "What the option now returns", "invalid-option");
-    return now;
+    return readClock(this.#options);
   }
 
   /** Follows a change that is announced at once. */
@@ -119,58 +118,49 @@ export class Runtime {
 
   #applyPatches(core: Core): void {
     this.#isStale = false;
-    const patches: Patch[] = [];
-    for (let bytes; (bytes = core.take_patch(true));) patches.push(JSON.parse(decoder.decode(bytes)) as Patch);
-    if (patches.length > 0) this.store.apply(patches);
+    const patches: Uint8Array[] = [];
+    for (let bytes; (bytes = core.take_patch(true));) patches.push(bytes);
+    if (patches.length === 0) return;
+    this.onPatches(patches);
+    this.store.apply(patches.map(readPatch));
   }
 
   subscribe(call: () => void): () => void {
     // A view that appears after a trap still shows the last snapshot.
     if (!this.#failed) void this.core;
-    const subscriber = { call };
-    if (this.#subscribers.size === 0) this.#published = this.snapshot();
-    this.#subscribers.add(subscriber);
-    return () => void this.#subscribers.delete(subscriber);
+    if (!this.#audience.hasSubscribers) this.#published = this.snapshot();
+    return this.#audience.subscribe(call);
   }
 
   listen(listener: Listener): () => void {
     this.core.set_listening(true);
-    this.#listeners.add(listener);
+    const unlisten = this.#audience.listen(listener);
     return () => {
-      this.#listeners.delete(listener);
-      if (this.#listeners.size === 0) this.unlessOver((core) => core.set_listening(false));
+      unlisten();
+      if (!this.#audience.hasListeners()) this.unlessOver((core) => core.set_listening(false));
     };
   }
 
   /** Runs a function of the host's, and reports what it throws or rejects with. */
   guard(callback: () => unknown, what = "A listener"): void {
-    try {
-      const outcome = callback();
-      if (outcome instanceof Promise) outcome.catch((error: unknown) => this.reportError(error, what));
-    } catch (error) {
-      this.reportError(error, what);
-    }
+    guard(callback, (error) => this.reportError(error, what));
   }
 
   reportError(error: unknown, what: string): void {
     if (this.#isOwnFailure(error)) return;
-    // It shows with the next snapshot. Telling subscribers now would run one that always throws for ever.
-    this.unlessOver((core) => core.report("callback-failed", "", `${what} threw: ${messageOf(error)}`));
-    this.#isStale = true;
-    this.#tellHost(error);
+    this.noteThrow(what, messageOf(error));
+    tellHost(this.#options, error);
   }
 
-  #tellHost(error: unknown): void {
-    try {
-      (this.#options.onError ?? console.error)(error);
-    } catch (failure) {
-      console.error(failure);
-    }
+  /** It shows with the next snapshot. Telling subscribers now would run one that always throws for ever. */
+  noteThrow(what: string, message: string): void {
+    this.unlessOver((core) => core.report("callback-failed", "", `${what} threw: ${message}`));
+    this.#isStale = true;
   }
 
   dispose(): void {
     this.snapshot();
-    this.#subscribers.clear();
+    this.#audience.dropSubscribers();
     this.unlessOver(() => this.handle.free());
     this.#stop();
   }
@@ -178,7 +168,7 @@ export class Runtime {
   #stop(): void {
     this.#handle = undefined;
     this.#schedule(undefined);
-    this.#listeners.clear();
+    this.#audience.dropListeners();
   }
 
   #fail(error: SwarmError): void {
@@ -186,7 +176,7 @@ export class Runtime {
     this.#stop();
     this.onFailure(error);
     this.changedQuietly();
-    this.#tellHost(error);
+    tellHost(this.#options, error);
   }
 
   #isOwnFailure(error: unknown): boolean {
@@ -196,16 +186,15 @@ export class Runtime {
   #flush(): void {
     this.#isFlushQueued = false;
     this.guard(() => this.#drain(), "The clock");
-    if (this.#subscribers.size === 0 || this.snapshot() === this.#published) return;
+    this.onChange();
+    if (!this.#audience.hasSubscribers || this.snapshot() === this.#published) return;
     this.#published = this.#failed?.snapshot ?? this.store.snapshot;
-    for (const subscriber of Array.from(this.#subscribers)) {
-      if (this.#subscribers.has(subscriber)) this.guard(subscriber.call);
-    }
+    this.#audience.tellSubscribers();
   }
 
   #drain(): void {
-    if (this.#listeners.size > 0 || this.#options.validate || this.#options.namer) this.#price();
-    if (this.isOver) return;
+    if (this.#audience.hasListeners() || this.#options.validate || this.#options.namer) this.#price();
+    if (this.isOver || this.#awaitedPrices.size > 0) return;
     const outbox = deepFreeze(parse<Outbox>(this.core.take_outbox()));
     this.#schedule(this.core.next_deadline());
     if (!outbox) return;
@@ -220,20 +209,9 @@ export class Runtime {
       return;
     }
     const queue = (this.#undelivered = [...notifications]);
-    for (const notification of queue) {
-      for (const listener of Array.from(this.#listeners)) {
-        const wantsIt = listener.type === notification.type && this.#listeners.has(listener);
-        if (wantsIt && this.#stillConcerns(notification)) this.guard(() => listener.call(notification));
-      }
-    }
+    for (const each of queue) this.#audience.notify(each, (owner) => this.#prunedMeanwhile.has(owner));
     this.#undelivered = undefined;
     this.#prunedMeanwhile.clear();
-  }
-
-  /** A listener can prune the owners of notifications that are already on their way. */
-  #stillConcerns(notification: Notification): boolean {
-    if (notification.type === "owner:pruned" || notification.owners.length === 0) return true;
-    return !notification.owners.every((owner) => this.#prunedMeanwhile.has(owner));
   }
 
   notePruned(owner: string): void {
@@ -247,7 +225,7 @@ export class Runtime {
     if (deadline === undefined) return;
     const wake = (): void => {
       this.#timer = undefined;
-      this.guard(() => this.tick(), "The clock");
+      this.guard(this.onDeadline, "The clock");
     };
     const handle = setTimeout(wake, Math.min(Math.max(deadline - this.now(), 0), MAX_TIMEOUT_MS));
     (handle as { unref?: () => void }).unref?.();
@@ -259,13 +237,33 @@ export class Runtime {
     if (!pricing) return;
     for (const model of this.unlessOver((core) => core.take_new_models()) ?? []) {
       this.guard(() => {
-        const price: Price | null | undefined =
+        const price: unknown =
           typeof pricing === "function" ? pricing(model) : Object.hasOwn(pricing, model) ? pricing[model] : null;
-        if (price === null || price === undefined) return;
-        if (!isPrice(price)) throw new SwarmError("invalid-option", `The price of ${model} is not { input, output }.`);
-        this.unlessOver((core) => core.set_price(model, price));
-        this.#isStale = true;
+        if (price instanceof Promise) this.#awaitPrice(price.then((given) => this.#setPrice(model, given)));
+        else this.#setPrice(model, price);
       }, "The option pricing");
     }
+  }
+
+  #setPrice(model: string, price: unknown): void {
+    if (price === null || price === undefined) return;
+    if (!isPrice(price)) throw new SwarmError("invalid-option", `The price of ${model} is not { input, output }.`);
+    this.unlessOver((core) => core.set_price(model, price));
+    this.#isStale = true;
+  }
+
+  #awaitPrice(setting: Promise<void>): void {
+    const awaited = setting
+      .catch((error: unknown) => this.reportError(error, "The option pricing"))
+      .then(() => {
+        this.#awaitedPrices.delete(awaited);
+        this.changedQuietly();
+      });
+    this.#awaitedPrices.add(awaited);
+  }
+
+  /** Resolves when every model that has been read has its price, or is known to have none. */
+  async priced(): Promise<void> {
+    for (this.#price(); this.#awaitedPrices.size > 0; this.#price()) await Promise.all(this.#awaitedPrices);
   }
 }

@@ -1,9 +1,21 @@
 // The snapshot: immutable, and brought up to date by patches that leave every other row as it is.
-import type { Agent, Snapshot } from "./rows.js";
+import type { Agent, Diagnostic, Dispatch, Session, Snapshot } from "./rows.js";
 import { type Packed, unpackAgent, unpackDiagnostic, unpackDispatch, unpackSession } from "./unpack.js";
 
-type Changes = [changed: Packed[], removed: string[]];
-export type Patch = [sessions: Changes, agents: Changes, dispatches: Changes, diagnostics: Packed[] | null];
+type PackedChanges = [changed: Packed[], removed: string[]];
+type PackedPatch = [PackedChanges, PackedChanges, PackedChanges, Packed[] | null];
+
+interface Changes<T> {
+  changed: T[];
+  removed: string[];
+}
+
+export interface Patch {
+  sessions: Changes<Session>;
+  agents: Changes<Agent>;
+  dispatches: Changes<Dispatch>;
+  diagnostics: Diagnostic[] | undefined;
+}
 
 interface Row {
   id: string;
@@ -20,6 +32,23 @@ export function deepFreeze<T>(value: T): T {
   return value;
 }
 
+const decoder = new TextDecoder();
+
+const unpackChanges = <T>([rows, removed]: PackedChanges, unpack: (row: Packed) => T): Changes<T> => ({
+  changed: rows.map(unpack),
+  removed,
+});
+
+export function readPatch(bytes: Uint8Array): Patch {
+  const [sessions, agents, dispatches, diagnostics] = JSON.parse(decoder.decode(bytes)) as PackedPatch;
+  return {
+    sessions: unpackChanges(sessions, unpackSession),
+    agents: unpackChanges(agents, unpackAgent),
+    dispatches: unpackChanges(dispatches, unpackDispatch),
+    diagnostics: deepFreeze(diagnostics?.map(unpackDiagnostic)),
+  };
+}
+
 function compare(a: Row, b: Row): number {
   const [first, second] = [a.startedAt ?? Infinity, b.startedAt ?? Infinity];
   if (first !== second) return first < second ? -1 : 1;
@@ -31,15 +60,10 @@ class Table<T extends Row> {
   /** Its own copy, since a frozen array is slow to search and to copy. */
   #sorted: T[] = [];
   rows: T[] = deepFreeze([]);
-  readonly #unpack: (row: Packed) => T;
 
-  constructor(unpack: (row: Packed) => T) {
-    this.#unpack = unpack;
-  }
-
-  apply(changes: readonly Changes[]): void {
-    const changed = changes.flatMap(([rows]) => rows.map(this.#unpack));
-    const removed = changes.flatMap(([, ids]) => ids);
+  apply(changes: readonly Changes<T>[]): void {
+    const changed = changes.flatMap((each) => each.changed);
+    const removed = changes.flatMap((each) => each.removed);
     if (changed.length + removed.length === 0) return;
     const leaving = new Set<T>();
     const arriving: T[] = [];
@@ -76,21 +100,21 @@ class Table<T extends Row> {
 }
 
 export class Store {
-  readonly #sessions = new Table(unpackSession);
-  readonly #agents = new Table(unpackAgent);
-  readonly #dispatches = new Table(unpackDispatch);
+  readonly #sessions = new Table<Session>();
+  readonly #agents = new Table<Agent>();
+  readonly #dispatches = new Table<Dispatch>();
   snapshot: Snapshot = deepFreeze({ sessions: [], agents: [], dispatches: [], diagnostics: [] });
 
   /** Takes all the patches that the core has, in which no row changes twice. */
   apply(patches: readonly Patch[]): void {
-    this.#sessions.apply(patches.map((patch) => patch[0]));
-    this.#agents.apply(patches.map((patch) => patch[1]));
-    this.#dispatches.apply(patches.map((patch) => patch[2]));
+    this.#sessions.apply(patches.map((patch) => patch.sessions));
+    this.#agents.apply(patches.map((patch) => patch.agents));
+    this.#dispatches.apply(patches.map((patch) => patch.dispatches));
     this.snapshot = Object.freeze({
       sessions: this.#sessions.rows,
       agents: this.#agents.rows,
       dispatches: this.#dispatches.rows,
-      diagnostics: deepFreeze(patches[0]?.[3]?.map(unpackDiagnostic)) ?? this.snapshot.diagnostics,
+      diagnostics: patches[0]?.diagnostics ?? this.snapshot.diagnostics,
     });
   }
 

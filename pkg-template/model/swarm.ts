@@ -1,6 +1,6 @@
 // Puts a model together from its parts. Each function checks its arguments and passes them on.
-import type { FilteredContext, NotificationType, ParentState, Swarm, SwarmOptions } from "./api.js";
-import { KINDS, check, checkOptions, checkSwarmOptions, checkedPaging } from "./checks.js";
+import type { FilteredContext, ParentState, Swarm, SwarmOptions } from "./api.js";
+import { KINDS, check, checkListener, checkOptions, checkSwarmOptions, checkedPaging, oneOf } from "./checks.js";
 import { connect } from "./connect.js";
 import { DEFAULT_SOURCE, Feeder } from "./feeder.js";
 import { findText } from "./find-text.js";
@@ -11,31 +11,17 @@ import type { AgentResult, Entry, Lane, Notification, Page, Period } from "./row
 import { Runtime, parse } from "./runtime.js";
 import { deepFreeze } from "./store.js";
 
-const NOTIFICATION_TYPES: Record<NotificationType, true> = {
-  "subagent:spawned": true,
-  "subagent:completed": true,
-  "subagent:abandoned": true,
-  "subagent:named": true,
-  "subagent:updated": true,
-  "subagent:validated": true,
-  "dispatch:updated": true,
-  "dispatch:activity": true,
-  "backfill:status": true,
-  "owner:pruned": true,
-};
 const IS_ACTIVE: Record<ParentState, boolean | undefined> = { active: true, idle: false, unknown: undefined };
-
-const oneOf = (choices: object): Parameters<typeof check>[1] => ({
-  wanted: `one of ${Object.keys(choices).join(", ")}`,
-  test: (value) => typeof value === "string" && Object.hasOwn(choices, value),
-});
 
 /** No id is empty, so what is not a string is simply unknown. */
 const asId = (id: unknown): string => (typeof id === "string" ? id : "");
 const page = <T>(json: string | undefined): Page<T> => parse<Page<T>>(json) ?? { items: [], next: null };
 
 /** The wasm must be loaded. */
-export function newSwarm(given: SwarmOptions): Swarm {
+export const newSwarm = (given: SwarmOptions): Swarm => assemble(given).swarm;
+
+/** A model with the parts that a worker drives directly. */
+export function assemble(given: SwarmOptions): { swarm: Swarm; runtime: Runtime; feeder: Feeder } {
   checkSwarmOptions(given);
   const options = { ...given };
   const runtime = new Runtime(options);
@@ -77,8 +63,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
       return runtime.subscribe(listener);
     },
     on(type, listener) {
-      check(type, oneOf(NOTIFICATION_TYPES), "The type");
-      check(listener, KINDS.callback, "The listener");
+      checkListener(type, listener);
       return runtime.listen({ type, call: listener as (notification: Notification) => void });
     },
     tick: () => runtime.tick(),
@@ -130,7 +115,7 @@ export function newSwarm(given: SwarmOptions): Swarm {
     prune(owner) {
       if (typeof owner !== "string") return command(() => false);
       feeder.close(owner);
-      records.prune(owner);
+      records.files.prune(owner);
       runtime.notePruned(owner);
       return command((core) => core.prune(owner));
     },
@@ -145,9 +130,9 @@ export function newSwarm(given: SwarmOptions): Swarm {
     },
     dispose() {
       feeder.close();
-      records.clear();
+      records.files.clear();
       runtime.dispose();
     },
   };
-  return swarm;
+  return { swarm, runtime, feeder };
 }

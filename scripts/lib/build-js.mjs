@@ -18,22 +18,39 @@ function compileModules() {
   fs.chmodSync(path.join(PKG, "cli", "main.js"), 0o755);
 }
 
-/** The model and the elements as one classic script, for pages that cannot load modules. */
-async function bundleClassicScript() {
+/**
+ * Bundles an entry of pkg/ into a classic script, which takes its place.
+ * @param {string} entry Without its extension.
+ * @param {string} [globalName]
+ */
+async function takeAsScript(entry, globalName) {
   const { build } = await import("esbuild");
-  const entry = path.join(PKG, "ui", "classic.js");
-  await build({
-    entryPoints: [entry],
-    outfile: path.join(PKG, "swarmlens.classic.js"),
+  const { outputFiles } = await build({
+    entryPoints: [path.join(PKG, `${entry}.js`)],
+    write: false,
     bundle: true,
     minify: true,
     format: "iife",
-    globalName: "swarmlens",
+    globalName,
     target: "es2022",
     logLevel: "warning",
   });
-  fs.rmSync(entry);
-  fs.rmSync(path.join(PKG, "ui", "classic.d.ts"));
+  for (const extension of ["js", "d.ts"]) fs.rmSync(path.join(PKG, `${entry}.${extension}`));
+  return outputFiles.map(({ text }) => text).join("");
+}
+
+/** The worker as a file for hosts to serve, and as text that starts without one. */
+async function bundleWorker() {
+  const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
+  fs.writeFileSync(path.join(PKG, "worker", "release.js"), `export const release = ${JSON.stringify(version)};\n`);
+  fs.writeFileSync(path.join(PKG, "swarmlens.worker.js"), await takeAsScript("worker/file-entry"));
+  const script = JSON.stringify(await takeAsScript("worker/inline-entry"));
+  fs.writeFileSync(path.join(PKG, "worker", "script.js"), `export const script = ${script};\n`);
+}
+
+/** The model and the elements as one classic script, for pages that cannot load modules. */
+async function bundleClassicScript() {
+  fs.writeFileSync(path.join(PKG, "swarmlens.classic.js"), await takeAsScript("ui/classic", "swarmlens"));
 }
 
 /** `report` is a short process, and loading its many modules one by one would be a good part of it. */
@@ -62,6 +79,7 @@ function buildViewer() {
 async function compile() {
   fs.rmSync(PKG, { recursive: true, force: true });
   compileModules();
+  await bundleWorker();
   await bundleClassicScript();
   await bundleReport();
   buildViewer();

@@ -91,6 +91,22 @@ test("Node runs the job, and exits though an agent is still running", () => {
   assert.equal(project.node(JOB_IN_NODE), EXPECTED);
 });
 
+test("Node runs the job in a worker, bundled or not, and exits without disposing of it", async () => {
+  const contents = `
+    import { createWorkerSwarm } from "swarmlens/worker";
+    import { runJob } from "./job.js";
+    console.log((await runJob({ createSwarm: createWorkerSwarm })).summary);`;
+  const outfile = path.join(temp, "worker-bundle.mjs");
+  await esbuild.build({
+    stdin: { contents, resolveDir: project.folder },
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+  });
+  assert.deepEqual([project.node(contents), project.run(process.execPath, [outfile])], [EXPECTED, EXPECTED]);
+});
+
 test("CommonJS can require the package", () => {
   const source = `require("./job.js").runJob(require("swarmlens")).then(({ summary }) => console.log(summary))`;
   assert.equal(project.run(process.execPath, ["--input-type=commonjs", "--eval", source]), EXPECTED);
@@ -108,10 +124,10 @@ test("the slim entry runs on the exported wasm file", () => {
 
 test("every entry can be imported on a server", () => {
   const source = `
-    for (const entry of ["", "/slim", "/ui", "/node", "/prices"]) {
+    for (const entry of ["", "/slim", "/ui", "/node", "/prices", "/worker"]) {
       console.log(Object.keys(await import("swarmlens" + entry)).length > 0);
     }`;
-  assert.deepEqual(project.node(source).split("\n"), Array(5).fill("true"));
+  assert.deepEqual(project.node(source).split("\n"), Array(6).fill("true"));
 });
 
 test("a server bundle runs the job, away from node_modules", async () => {
@@ -153,22 +169,51 @@ for (const [module, moduleResolution] of [
   });
 }
 
-test("a Vite dev server runs the job", async (t) => {
-  modulePage("index.html", "./page.js");
-  const dev = await vite.createServer({
-    root: project.folder,
-    logLevel: "error",
-    server: { host: "127.0.0.1", port: 0 },
+for (const [job, script, shows] of [
+  ["the job", "page", { elements: true }],
+  ["the job in a worker", "page-in-worker", {}],
+]) {
+  test(`a Vite dev server runs ${job}`, async (t) => {
+    modulePage("index.html", `./${script}.js`);
+    // What an earlier server prepared would make this one reload its page.
+    fs.rmSync(inProject("node_modules", ".vite"), { recursive: true, force: true });
+    const dev = await vite.createServer({
+      root: project.folder,
+      logLevel: "error",
+      server: { host: "127.0.0.1", port: 0 },
+    });
+    t.after(() => dev.close());
+    await dev.listen();
+    await assertJobRuns(t, dev.resolvedUrls.local[0], shows);
   });
-  t.after(() => dev.close());
-  await dev.listen();
-  await assertJobRuns(t, dev.resolvedUrls.local[0], { elements: true });
-});
 
-test("a Vite build runs the job, with no stray wasm file", async (t) => {
-  await assertJobRuns(t, await viteBuild("vite", "./page.js"), { elements: true });
-  assert.deepEqual(wasmFilesIn("vite"), []);
-});
+  test(`a Vite build runs ${job}, with no stray wasm file`, async (t) => {
+    await assertJobRuns(t, await viteBuild(`vite-${script}`, `./${script}.js`), shows);
+    assert.deepEqual(wasmFilesIn(`vite-${script}`), []);
+  });
+
+  test(`a webpack build runs ${job}, with no stray wasm file`, async (t) => {
+    const out = `webpack-${script}`;
+    const config = {
+      mode: "production",
+      context: project.folder,
+      entry: `./${script}.js`,
+      output: { path: inProject(out) },
+    };
+    const { errors, warnings } = (await promisify(webpack)(config)).compilation;
+    const notAboutSize = warnings.filter(({ name }) => !/SizeLimit|NoAsyncChunks/.test(name));
+    assert.deepEqual([...errors, ...notAboutSize].map(String), []);
+    assert.deepEqual(wasmFilesIn(out), []);
+    await assertJobRuns(t, server.url + modulePage(`${out}.html`, `./${out}/main.js`), shows);
+  });
+
+  test(`an esbuild bundle runs ${job}`, async (t) => {
+    const entryPoints = [inProject(`${script}.js`)];
+    const { warnings } = await esbuild.build({ entryPoints, bundle: true, outdir: inProject("esbuild") });
+    assert.deepEqual(warnings, []);
+    await assertJobRuns(t, server.url + modulePage(`esbuild-${script}.html`, `./esbuild/${script}.js`), shows);
+  });
+}
 
 test("a Vite build of the slim entry ships the wasm as its one file", async (t) => {
   await assertJobRuns(t, await viteBuild("vite-slim", "./page-slim.js"));
@@ -178,40 +223,38 @@ test("a Vite build of the slim entry ships the wasm as its one file", async (t) 
   }
 });
 
-test("a webpack build runs the job, with no stray wasm file", async (t) => {
-  const config = {
-    mode: "production",
-    context: project.folder,
-    entry: "./page.js",
-    output: { path: inProject("webpack") },
-  };
-  const { errors, warnings } = (await promisify(webpack)(config)).compilation;
-  const notAboutSize = warnings.filter(({ name }) => !/SizeLimit|NoAsyncChunks/.test(name));
-  assert.deepEqual([...errors, ...notAboutSize].map(String), []);
-  assert.deepEqual(wasmFilesIn("webpack"), []);
-  await assertJobRuns(t, server.url + modulePage("webpack.html", "./webpack/main.js"), { elements: true });
-});
-
-test("an esbuild bundle runs the job", async (t) => {
-  const { warnings } = await esbuild.build({
-    entryPoints: [inProject("page.js")],
-    bundle: true,
-    outdir: inProject("esbuild"),
-  });
-  assert.deepEqual(warnings, []);
-  await assertJobRuns(t, server.url + modulePage("esbuild.html", "./esbuild/page.js"), { elements: true });
-});
-
 test("a module script runs the job with no bundler", async (t) => {
   await assertJobRuns(t, server.url + modulePage("unbundled.html", "./page-unbundled.js"));
+});
+
+test("a module script runs the job in a worker with no bundler", async (t) => {
+  const imports = { "swarmlens/worker": "./node_modules/swarmlens/pkg/worker/index.js" };
+  const name = writePage("unbundled-worker.html", {
+    head: `<script type="importmap">${JSON.stringify({ imports })}</script>`,
+    scripts: `<script type="module" src="./page-in-worker.js"></script>`,
+  });
+  await assertJobRuns(t, server.url + name);
+});
+
+test("a page's own worker runs the job, and terminating it is a named error", async (t) => {
+  const scripts = `<script src="node_modules/swarmlens/pkg/swarmlens.classic.js"></script>`;
+  const { page } = await openPage(t, server.url + writePage("own-worker.html", { scripts }));
+  const outcome = await page.evaluate(async (hooks) => {
+    const worker = new Worker("node_modules/swarmlens/pkg/swarmlens.worker.js");
+    const swarm = await swarmlens.createWorkerSwarm({ worker, onError() {} });
+    await swarm.ingest(hooks);
+    worker.terminate();
+    return [await swarm.tick().catch(({ code }) => code), swarm.getSnapshot().agents.length];
+  }, HOOKS);
+  assert.deepEqual(outcome, ["worker-died", 3]);
 });
 
 test("a module worker runs the job", async (t) => {
   await assertJobRuns(t, server.url + modulePage("worker.html", "./page-worker.js"));
 });
 
-async function filePage(policy) {
-  const stdin = { contents: `import { showJob } from "./job.js"; showJob(swarmlens);`, resolveDir: project.folder };
+async function filePage(policy, model = "swarmlens") {
+  const stdin = { contents: `import { showJob } from "./job.js"; showJob(${model});`, resolveDir: project.folder };
   await esbuild.build({ stdin, bundle: true, outfile: inProject("pane.js") });
   const name = writePage("pane.html", {
     head: `<meta http-equiv="Content-Security-Policy" content="${policy}">`,
@@ -222,6 +265,17 @@ async function filePage(policy) {
 
 test("a file:// page runs the job under a strict content security policy", async (t) => {
   await assertJobRuns(t, await filePage(STRICT_POLICY), { elements: true });
+});
+
+test("a file:// page runs the job in a worker if its policy allows one, and is told the remedy if not", async (t) => {
+  const inWorker = "{ createSwarm: swarmlens.createWorkerSwarm }";
+  await assertJobRuns(t, await filePage(`${STRICT_POLICY}; worker-src blob:`, inWorker));
+  const { page } = await openPage(t, await filePage(STRICT_POLICY));
+  const failure = await page.evaluate(() =>
+    swarmlens.createWorkerSwarm().catch(({ code, message }) => ({ code, message })),
+  );
+  assert.equal(failure.code, "worker-unavailable");
+  assert.match(failure.message, /blob: in worker-src/);
 });
 
 test("a policy that forbids wasm gives an error that names the remedy", async (t) => {

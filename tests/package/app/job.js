@@ -13,7 +13,7 @@ export const EXPECTED = "Explore completed 0, Plan running 1";
 
 export async function runJob({ createSwarm }) {
   const swarm = await createSwarm();
-  swarm.ingest(HOOKS);
+  await swarm.ingest(HOOKS);
   const subagents = swarm.getSnapshot().agents.filter(({ kind }) => kind === "subagent");
   return {
     swarm,

@@ -1,0 +1,4 @@
+import { createWorkerSwarm } from "swarmlens/worker";
+import { showJob } from "./job.js";
+
+showJob({ createSwarm: createWorkerSwarm });
