@@ -13,6 +13,7 @@ export type Format =
   | "codex-hooks"
   | "codex-app-server"
   | "codex-exec"
+  | "ag-ui"
   | "openclaw"
   | "arawn"
   | "ouroboros"

@@ -1,5 +1,6 @@
 //! One module for each format: records in, neutral events out. Only these know a producer.
 
+mod ag_ui;
 mod agentmux;
 mod arawn;
 mod claude;
@@ -40,6 +41,7 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("codex-hooks", "codex", codex::hooks::reader),
     ("codex-app-server", "codex", codex::app_server::reader),
     ("codex-exec", "codex", codex::exec::reader),
+    ("ag-ui", "ag-ui", ag_ui::reader),
     ("openclaw", "openclaw", openclaw::reader),
     ("otlp", "opentelemetry", otel::reader),
     ("arawn", "arawn", arawn::reader),
@@ -139,14 +141,24 @@ fn tool_start<'a>(id: Value<'a>, name: Value<'a>, input: Value<'a>) -> ToolStart
 /// Reads the counts under the keys for input, output, cache reads and cache writes. They are inexact if one is
 /// bad, or if either of the first two is missing.
 fn usage<'a>(counts: Value, keys: [&str; 4]) -> Usage<'a> {
-    let mut exact = keys[..2].iter().all(|key| counts.get(key).is_some());
-    let [input, output, cache_read, cache_write] = keys.map(|key| {
-        let value = counts.get(key);
+    usage_of(keys.map(|key| counts.get(key)))
+}
+
+/// The same for counts that are not members of one object.
+fn usage_of<'a>(counts: [Value; 4]) -> Usage<'a> {
+    let mut exact = counts[..2].iter().all(|count| count.is_some());
+    let [input, output, cache_read, cache_write] = counts.map(|value| {
         let count = value.count();
         exact &= count.is_some() || !value.is_some();
         count.unwrap_or(0)
     });
     Usage { input, output, cache_read, cache_write, exact, ..Usage::default() }
+}
+
+/// The same where the count of input includes what was read from the cache and written to it.
+fn usage_with_cache_in_input<'a>(counts: [Value; 4]) -> Usage<'a> {
+    let usage = usage_of(counts);
+    Usage { input: usage.input.saturating_sub(usage.cache_read.saturating_add(usage.cache_write)), ..usage }
 }
 
 /// The readers of one source. Each record goes to the one that claims it, as it is or else out of its wrapper.
