@@ -498,6 +498,7 @@ impl<'a> Text<'a> {
             cmd = "cmd",
             pattern = "pattern",
             file = "file_path",
+            camel_file = "filePath",
             notebook = "notebook_path",
             query = "query",
             url = "url",
@@ -507,7 +508,8 @@ impl<'a> Text<'a> {
             message = "message",
             prompt = "prompt",
         );
-        let telling = [command, cmd, pattern, file, notebook, query, url, about, path, task, message, prompt];
+        let telling =
+            [command, cmd, pattern, file, camel_file, notebook, query, url, about, path, task, message, prompt];
         let best = telling.iter().find(|argument| argument.is_string());
         Self { whole: input, shown: Shown::Value(*best.unwrap_or(&input)) }
     }

@@ -6,6 +6,7 @@ mod arawn;
 mod claude;
 mod codex;
 mod openclaw;
+mod opencode;
 mod otel;
 mod ouroboros;
 mod shared;
@@ -42,6 +43,9 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("codex-app-server", "codex", codex::app_server::reader),
     ("codex-exec", "codex", codex::exec::reader),
     ("ag-ui", "ag-ui", ag_ui::reader),
+    ("opencode-events", "opencode", opencode::events::reader),
+    ("opencode-run", "opencode", opencode::run::reader),
+    ("opencode-export", "opencode", opencode::export::reader),
     ("openclaw", "openclaw", openclaw::reader),
     ("otlp", "opentelemetry", otel::reader),
     ("arawn", "arawn", arawn::reader),
