@@ -5,6 +5,7 @@ mod agentmux;
 mod arawn;
 mod claude;
 mod codex;
+mod gemini;
 mod openclaw;
 mod opencode;
 mod otel;
@@ -46,6 +47,9 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("opencode-events", "opencode", opencode::events::reader),
     ("opencode-run", "opencode", opencode::run::reader),
     ("opencode-export", "opencode", opencode::export::reader),
+    ("gemini-chat", "gemini-cli", gemini::chat::reader),
+    ("gemini-stream-json", "gemini-cli", gemini::stream::reader),
+    ("gemini-hooks", "gemini-cli", gemini::hooks::reader),
     ("openclaw", "openclaw", openclaw::reader),
     ("otlp", "opentelemetry", otel::reader),
     ("arawn", "arawn", arawn::reader),
