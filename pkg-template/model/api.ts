@@ -20,6 +20,7 @@ export type Format =
   | "gemini-chat"
   | "gemini-stream-json"
   | "gemini-hooks"
+  | "copilot-events"
   | "openclaw"
   | "arawn"
   | "ouroboros"

@@ -5,6 +5,7 @@ mod agentmux;
 mod arawn;
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod openclaw;
 mod opencode;
@@ -50,6 +51,7 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
     ("gemini-chat", "gemini-cli", gemini::chat::reader),
     ("gemini-stream-json", "gemini-cli", gemini::stream::reader),
     ("gemini-hooks", "gemini-cli", gemini::hooks::reader),
+    ("copilot-events", "copilot-cli", copilot::reader),
     ("openclaw", "openclaw", openclaw::reader),
     ("otlp", "opentelemetry", otel::reader),
     ("arawn", "arawn", arawn::reader),
