@@ -2,10 +2,14 @@
 // SWARMS=500 tries more of them.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { writeAgUi } from "./generated/ag-ui.js";
 import { writeClaude } from "./generated/claude.js";
 import { threadIds, writeCodex } from "./generated/codex.js";
+import { writeCopilot } from "./generated/copilot.js";
+import * as gemini from "./generated/gemini.js";
+import * as opencode from "./generated/opencode.js";
 import * as runtimes from "./generated/runtimes.js";
-import { makeScript, truthOf } from "./generated/script.js";
+import { byCallsAlone, makeScript, truthOf } from "./generated/script.js";
 import { HOUR, T0, jsonl, openModel } from "../support/model.js";
 import { randomSource } from "../support/random.js";
 
@@ -18,13 +22,24 @@ const WORK = [...LIFE, "name", "call", "result", "toolCount", "failedToolCount"]
 const EVERYTHING = [...WORK, "tokens", "workflow"];
 const without = (fields, ...left) => fields.filter((field) => !left.includes(field));
 
-/** Claude Code reports a foreground child's failure as an error of the call that started it. */
+/** Some clients report a foreground child's failure as an error of the call that started it. */
+const isErrorOrFailure = (step) => step.status === "error" || step.ending?.status === "failed";
+
 const claude = (...channels) => ({
   write: (steps) => writeClaude(steps).filter(({ channel }) => channels.includes(channel)),
-  isError: (step) => step.status === "error" || step.ending?.status === "failed",
+  isError: isErrorOrFailure,
 });
 
-/** What each format can be told, and which fields of the truth it must give back. */
+/** For formats that give a subagent no id. */
+const BY_TASK = {
+  ids: () => (agent) => (agent.parent ? agent.task : agent.id),
+  idOfRow: (row) => (row.kind === "main" ? row.agentId : row.taskPreview),
+};
+
+/**
+ * What each format can be told, and which fields of the truth it must give back. `adapt` makes a script into what the
+ * producer would do or show, and a format that `isWhole` is never followed live.
+ */
 const FORMATS = {
   "Claude Code's transcripts": { ...claude("files"), features: ALL, fields: EVERYTHING },
   "Claude Code's three formats": { ...claude("files", "hooks", "stream"), features: ALL, fields: EVERYTHING },
@@ -54,12 +69,68 @@ const FORMATS = {
     fields: WORK,
     linksLate: true,
   },
+  "AG-UI": { write: writeAgUi, features: ["nesting"], fields: [...without(WORK, "name"), "tokens"] },
+  "AG-UI's chunks": { write: (steps) => writeAgUi(steps, true), features: ["nesting"], fields: without(WORK, "name") },
+  "opencode's events": {
+    write: opencode.writeEvents,
+    adapt: opencode.withRandomIds,
+    isError: isErrorOrFailure,
+    features: ASYNC,
+    fields: [...WORK, "tokens"],
+  },
+  "opencode's exports": {
+    write: opencode.writeExports,
+    adapt: opencode.withRandomIds,
+    isError: isErrorOrFailure,
+    isWhole: true,
+    features: without(ASYNC, "nesting"),
+    fields: [...without(WORK, "startedAt"), "tokens"],
+  },
+  "opencode's run": {
+    write: opencode.writeRun,
+    adapt: (steps) => byCallsAlone(opencode.withRandomIds(steps), true),
+    features: [],
+    fields: without(WORK, "startedAt"),
+  },
+  "Gemini CLI's chats": {
+    write: gemini.writeChats,
+    adapt: gemini.asGeminiWorks,
+    features: [],
+    fields: [...without(WORK, "name"), "tokens"],
+  },
+  "Gemini CLI's stream": {
+    write: gemini.writeStream,
+    adapt: byCallsAlone,
+    ...BY_TASK,
+    features: [],
+    fields: ["hasEnded", "startedAt", "endedAt", "parent", "call"],
+  },
+  "Gemini CLI's hooks": {
+    write: gemini.writeHooks,
+    adapt: byCallsAlone,
+    ...BY_TASK,
+    features: [],
+    fields: [...LIFE, "result"],
+  },
+  "Copilot CLI's file": {
+    write: (steps) => writeCopilot(steps, true),
+    isError: isErrorOrFailure,
+    features: ASYNC,
+    fields: [...WORK, "tokens"],
+  },
+  "Copilot CLI's stream": {
+    write: (steps) => writeCopilot(steps, false),
+    ids: () => (agent) => (agent.parent ? agent.id : "main"),
+    idOfRow: (row) => (row.kind === "main" ? "main" : row.agentId),
+    isError: isErrorOrFailure,
+    features: ASYNC,
+    fields: WORK,
+  },
   SwarmEvents: { write: runtimes.writeSwarmEvents, features: ALL, fields: EVERYTHING },
   Ouroboros: { write: runtimes.writeOuroboros, ids: () => runtimes.executionId, features: ["nesting"], fields: LIFE },
   Arawn: {
     write: runtimes.writeArawn,
-    ids: () => (agent) => (agent.parent ? agent.task : agent.id),
-    idOfRow: (row) => (row.kind === "main" ? row.agentId : row.taskPreview),
+    ...BY_TASK,
     features: ["background"],
     fields: [...LIFE, "result"],
   },
@@ -169,22 +240,22 @@ function ingestShuffled(swarm, records, seed) {
 }
 
 for (const [name, format] of Object.entries(FORMATS)) {
+  const { features, adapt = (steps) => steps } = format;
+  const scriptOf = (seed) => adapt(makeScript(seed, features));
   describe(`a generated swarm, in ${name},`, () => {
     test("reads as its truth from shuffled and repeated history", async (t) => {
       for (const seed of SEEDS) {
-        const [model, steps] = [await openModel(t), makeScript(seed, format.features)];
+        const [model, steps] = [await openModel(t), scriptOf(seed)];
         model.at(2 * HOUR);
         ingestShuffled(model.swarm, format.write(steps), seed);
         assertTruth(model, steps, format, "abandoned", `seed ${seed}`);
       }
     });
 
+    if (format.isWhole) return;
     test("is true at every moment when followed live, and announces each run once", async (t) => {
       for (const seed of SEEDS) {
-        const [model, steps] = [
-          await openModel(t, { stallMs: HOUR, abandonMs: HOUR }),
-          makeScript(seed, format.features),
-        ];
+        const [model, steps] = [await openModel(t, { stallMs: HOUR, abandonMs: HOUR }), scriptOf(seed)];
         const records = format.write(steps);
         for (const now of new Set(steps.map(({ at }) => at))) {
           for (const { record, source } of records.filter(({ at }) => at === now)) model.feed(now, record, source);

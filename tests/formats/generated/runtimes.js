@@ -5,15 +5,15 @@ import * as openclaw from "../records/openclaw.js";
 import * as ouroboros from "../records/ouroboros.js";
 
 /** Applies the writer for each step's kind. */
-function write(steps, sourceOf, writers) {
+export function write(steps, sourceOf, writers) {
   return steps.flatMap((step) =>
     [writers[step.kind]?.(step) ?? []].flat().map((record) => ({ source: sourceOf(step), at: step.at, record })),
   );
 }
 
 /** Each agent has a log of its own, so that a child can be heard of before its parent. */
-const ownLog = ({ agent }) => `${agent.id}.jsonl`;
-const oneLog = () => "events.jsonl";
+export const ownLog = ({ agent }) => `${agent.id}.jsonl`;
+export const oneLog = () => "events.jsonl";
 
 export function writeSwarmEvents(steps) {
   const event = ({ at, agent }, type, fields) => ({

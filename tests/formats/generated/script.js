@@ -139,3 +139,19 @@ export function truthOf(steps) {
   }
   return [...states.values()];
 }
+
+/**
+ * The script as a format shows it that knows a foreground subagent only by the call that started it: it ends when that
+ * returns, and starts when it is made or, with `isLate`, just before its end.
+ */
+export function byCallsAlone(steps, isLate = false) {
+  return steps.flatMap((step) => {
+    const { at, kind, agent, call, ending } = step;
+    if (agent.parent) return [];
+    const start = (spawn) => ({ at, kind: "start", agent: spawn.child, call: spawn });
+    if (kind === "reply" && !isLate) return [step, ...step.calls.filter(({ child }) => child).map(start)];
+    return ending
+      ? [...(isLate ? [start(call)] : []), { ...ending, at, kind: "end", agent: call.child, call }, step]
+      : [step];
+  });
+}
