@@ -9,26 +9,30 @@ use crate::readers::Out;
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Millis, Status};
 
-/// The records of a transcript that have no `uuid`.
+/// The records of a transcript that have no `uuid`, and tell something.
 pub(super) fn is_bookkeeping(kind: &[u8]) -> bool {
-    const KINDS: [&str; 15] = [
-        "api-request",
-        "queue-operation",
-        "call-started",
-        "declined-call",
-        "continued-in",
-        "cost-state",
-        "agent-name",
-        "ai-title",
-        "custom-title",
-        "permission-mode",
-        "last-prompt",
-        "mode",
-        "tools-used",
-        "atis-latch",
-        "system",
-    ];
-    KINDS.iter().any(|known| kind.starts_with(known.as_bytes()))
+    matches!(
+        kind,
+        b"api-request"
+            | b"queue-operation"
+            | b"call-started"
+            | b"continued-in"
+            | b"cost-state"
+            | b"ai-title"
+            | b"custom-title"
+            | b"permission-mode"
+            | b"system"
+    )
+}
+
+/// The records of a transcript that tell nothing of its agents. Together they are a good part of its lines.
+pub(super) fn is_silent(kind: &[u8], data: Value) -> bool {
+    match kind {
+        b"last-prompt" | b"mode" | b"tools-used" | b"atis-latch" | b"agent-name" | b"declined-call" => true,
+        // A hook's progress comes with the call or the stop that set it off.
+        b"progress" => data.get("type").is("hook_progress"),
+        _ => kind.starts_with(b"api-request-"),
+    }
 }
 
 pub(super) fn tell_permission_mode(who: Who, record: Value, out: &mut Out) {

@@ -2,8 +2,16 @@
 
 /// The contents of the first element with this name, unless they are blank.
 pub(super) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&*format!("<{name}>"))?;
-    Some(rest.split_once(&*format!("</{name}>"))?.0.trim()).filter(|contents| !contents.is_empty())
+    let (_, rest) = split_at_tag(text, "", name)?;
+    Some(split_at_tag(rest, "/", name)?.0.trim()).filter(|contents| !contents.is_empty())
+}
+
+/// The text before and after the first `<name>`, or with a `slash` the first `</name>`.
+fn split_at_tag<'a>(text: &'a str, slash: &str, name: &str) -> Option<(&'a str, &'a str)> {
+    memchr::memchr_iter(b'<', text.as_bytes()).find_map(|at| {
+        let after = text[at + 1..].strip_prefix(slash)?.strip_prefix(name)?.strip_prefix('>')?;
+        Some((&text[..at], after))
+    })
 }
 
 pub(super) struct Element<'a> {
@@ -24,7 +32,7 @@ impl<'a> Element<'a> {
             c == '>' && !is_quoted
         })?;
         let (name, attributes) = opening.split_at(opening.find(' ').unwrap_or(opening.len()));
-        let (contents, rest) = after.split_once(&*format!("</{name}>"))?;
+        let (contents, rest) = split_at_tag(after, "/", name)?;
         Some(Self { name, attributes, contents: contents.trim(), rest })
     }
 
@@ -34,5 +42,8 @@ impl<'a> Element<'a> {
 }
 
 pub(super) fn unescape(text: &str) -> String {
+    if !text.contains('&') {
+        return text.to_owned();
+    }
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
 }

@@ -107,12 +107,13 @@ impl<'a> Call<'a> {
 }
 
 fn tell_files(who: Who, call: &str, action: FileAction, input: Value, out: &mut Out) {
-    fields!(input, file = "file_path", notebook = "notebook_path", edits = "edits");
-    let Some(path) = file.or(notebook).str() else { return };
+    let path = input.get("file_path");
+    let Some(path) = (if path.is_some() { path } else { input.get("notebook_path") }).str() else { return };
     let file = || FileUse::new(call, path, action);
     if action == FileAction::Read {
         return out.emit(who, Fact::File(file()));
     }
+    let edits = input.get("edits");
     for edit in edits.items().chain((!edits.is_array()).then_some(input)) {
         fields!(edit, old = "old_string", new = "new_string", content = "content");
         let new = if new.is_some() { new } else { content.or(edit.get("new_source")) };

@@ -1,6 +1,6 @@
 //! Claude Code's transcripts, in every layout: inline sidechains, flat agent files and `subagents/` folders.
 
-use super::client_lines::{ClientLines, is_bookkeeping, tell_permission_mode};
+use super::client_lines::{ClientLines, is_bookkeeping, is_silent, tell_permission_mode};
 use super::message::{Line, Messages};
 use super::path::Ids;
 use super::{files, lookalikes, team, tell_identity};
@@ -24,6 +24,8 @@ struct Transcript {
     /// are copies too, but do not say so.
     copied_from: Option<String>,
     client: ClientLines,
+    /// The id, as written, of the latest call whose command has shown progress.
+    running_command: Vec<u8>,
     /// The agent is a fork, whose lines so far are copies of its parent's.
     is_inheriting: bool,
 }
@@ -86,16 +88,15 @@ impl Reader for Transcript {
             };
             return record.get(sessionless).is_present();
         }
+        if !is_message && is_silent(kind, data) {
+            return true;
+        }
         // Other producers' events have a type and a session id too.
         if !(is_message || uuid.is_some() || is_bookkeeping(kind)) {
             return false;
         }
         if !sidechain.is_present() && uuid.is_some() && lookalikes::is_foreign_line(kind, record) {
             return false;
-        }
-        // A hook's progress comes with the call or the stop that set it off, and tells nothing more.
-        if data.is_object() && session.is_string() && data.get("type").is("hook_progress") {
-            return true;
         }
         let Some(session) = session.str() else {
             let ours = sidechain.is_present() || parent.is_present();
@@ -194,8 +195,13 @@ impl Transcript {
     fn progress(&mut self, who: Who, record: Value, data: Value, out: &mut Out) {
         fields!(data, kind = "type", agent = "agentId", copy = "message");
         let Some(agent) = agent.str().filter(|_| kind.is("agent_progress")) else {
-            let running = kind.is("bash_progress").then(|| record.get("parentToolUseID").str());
-            return out.emit(who, running.map_or(Fact::Alive, |call| call.map_or(Fact::Resume, Fact::Answered)));
+            // A command that has begun to run was let through. It says so again every second.
+            let call = record.get("parentToolUseID");
+            if !kind.is("bash_progress") || (call.is_some() && call.is_written(&self.running_command)) {
+                return out.emit(who, Fact::Alive);
+            }
+            call.raw().clone_into(&mut self.running_command);
+            return out.emit(who, call.str().map_or(Fact::Resume, Fact::Answered));
         };
         let child = who.other(Actor::Id(agent));
         let call = record.get("parentToolUseID").str();
