@@ -137,7 +137,35 @@ export interface LoadOptions extends SourceOptions {
 /** Calls `listener` with each message, until the function that it returns is called. */
 export type Subscribable = (listener: (message: unknown) => void) => (() => void) | void;
 
-export type Feed = WebSocket | EventSource | MessagePort | AsyncIterable<unknown> | Subscribable;
+/** An observable of RxJS, such as `run` of `@ag-ui/client` gives, or any other with this method. */
+export interface ObservableFeed {
+  subscribe(observer: {
+    next: (message: unknown) => void;
+    error: (error: unknown) => void;
+    complete: () => void;
+  }): { unsubscribe: () => void } | void;
+}
+
+/** An agent of `@ag-ui/client`, all of whose runs are followed. */
+export interface AgentFeed {
+  runAgent: (...parameters: never[]) => unknown;
+  subscribe(subscriber: {
+    onRunInitialized: (parameters: { input: unknown }) => void;
+    onEvent: (parameters: { event: unknown }) => void;
+    onRunFailed: (parameters: { error: unknown }) => void;
+  }): { unsubscribe: () => void };
+}
+
+export type Feed =
+  | WebSocket
+  | EventSource
+  | MessagePort
+  | AsyncIterable<unknown>
+  | Subscribable
+  | Response
+  | Promise<Response>
+  | ObservableFeed
+  | AgentFeed;
 
 export type ConnectionState = "connecting" | "open" | "closed" | "failed";
 

@@ -1,8 +1,8 @@
 // Gives every kind of feed the same shape.
-import type { Feed, Subscribable } from "./api.js";
+import type { AgentFeed, Feed, ObservableFeed, Subscribable } from "./api.js";
 import { SwarmError, messageOf } from "./errors.js";
 import { createPacer } from "./load-pace.js";
-import { type Pullable, hasMethod, isPullable, pull } from "./load-pull.js";
+import { type Pullable, discard, hasMethod, isPullable, pull } from "./load-pull.js";
 
 /** What a feed tells its connection. Each is harmless once the connection is over. */
 export interface FeedEvents {
@@ -86,6 +86,49 @@ function followIterable(input: Pullable, events: FeedEvents): () => void {
   return () => stop.abort();
 }
 
+const isResponse = (value: unknown): value is Response => hasMethod(value, "arrayBuffer") && "ok" in (value as object);
+
+/** The connection is `connecting` until the response's headers have come. */
+function followResponse(coming: Response | Promise<Response>, events: FeedEvents): () => void {
+  let isStopped = false;
+  let stopBody: (() => void) | undefined;
+  const follow = (response: unknown): void => {
+    if (!isResponse(response)) return events.failed("the promise did not give a response");
+    const { ok, status, statusText, body } = response;
+    if (!ok) events.failed(`the server answered ${status} ${statusText}`.trimEnd());
+    if (body === null) events.closed();
+    else if (ok && !isStopped) stopBody = followIterable(body, events);
+    else discard(body);
+  };
+  if (isResponse(coming)) follow(coming);
+  else Promise.resolve(coming).then(follow, (error: unknown) => events.failed(messageOf(error)));
+  return () => {
+    isStopped = true;
+    stopBody?.();
+  };
+}
+
+function followObservable(observable: ObservableFeed, events: FeedEvents): () => void {
+  events.state("open");
+  const subscription = observable.subscribe({
+    next: (message) => events.message(message, false),
+    error: (error) => events.failed(messageOf(error)),
+    complete: events.closed,
+  });
+  return () => subscription?.unsubscribe();
+}
+
+/** A run's input holds its prompt, which its events often lack. A request that fails has no event at all. */
+function followAgent(agent: AgentFeed, events: FeedEvents): () => void {
+  events.state("open");
+  const subscription = agent.subscribe({
+    onRunInitialized: ({ input }) => events.message(input, false),
+    onEvent: ({ event }) => events.message(event, false),
+    onRunFailed: ({ error }) => events.message({ type: "RUN_ERROR", message: messageOf(error) }, false),
+  });
+  return () => subscription.unsubscribe();
+}
+
 function followFunction(subscribe: Subscribable, events: FeedEvents): () => void {
   events.state("open");
   const unsubscribe = subscribe((message) => events.message(message, false));
@@ -103,8 +146,14 @@ export function followerOf(feed: Feed): Follow {
     if ("readyState" in feed) return (events) => followEventSource(feed as EventSource, events);
   }
   if (isPullable(feed)) return (events) => followIterable(feed, events);
+  if (isResponse(feed) || hasMethod(feed, "then")) return (events) => followResponse(feed as Response, events);
+  if (hasMethod(feed, "subscribe")) {
+    if (hasMethod(feed, "runAgent")) return (events) => followAgent(feed as AgentFeed, events);
+    return (events) => followObservable(feed as ObservableFeed, events);
+  }
   throw new SwarmError(
     "invalid-argument",
-    "connect takes a WebSocket, an EventSource, a MessagePort, an async iterable or a function (listener) => unsubscribe.",
+    "connect takes a WebSocket, an EventSource, a response of fetch, a MessagePort, an async iterable, an observable " +
+      "or a function (listener) => unsubscribe.",
   );
 }

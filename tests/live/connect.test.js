@@ -49,6 +49,17 @@ const FEEDS = {
       closed: new Promise((resolve) => feed.on("close", resolve)),
     };
   },
+  "an observable": () => {
+    const pair = {};
+    pair.closed = new Promise((unsubscribe) => {
+      const subscribe = (observer) => {
+        pair.send = observer.next;
+        return { unsubscribe };
+      };
+      pair.feed = { subscribe };
+    });
+    return pair;
+  },
   "a web stream": () => {
     const pair = {};
     pair.closed = new Promise((cancel) => {

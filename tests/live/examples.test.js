@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
@@ -42,6 +43,19 @@ test("the plain page shows a picked folder, from file://", async (t) => {
   await page.locator("input[type=file]:enabled").setInputFiles(recordedRun(t));
   await agentRow(page, "Check the cart", "completed").waitFor();
   await agentRow(page, "Check the tax", "failed").waitFor();
+});
+
+test("the AG-UI example waits for an approval in one response, and goes on in the next", async (t) => {
+  const { server } = await import(pathToFileURL(path.join(install(t, "ag-ui"), "server.js")).href);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const page = await newPage(t, browser);
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await agentRow(page, "Count the orders", "completed").waitFor();
+  await agentRow(page, "Remove the old exports", "waiting").waitFor();
+  await page.getByRole("button", { name: "Approve" }).click();
+  await agentRow(page, "Remove the old exports", "completed").waitFor();
 });
 
 test("the React example type-checks, builds and lists the agents", async (t) => {
