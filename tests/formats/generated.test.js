@@ -8,6 +8,7 @@ import { threadIds, writeCodex } from "./generated/codex.js";
 import { writeCopilot } from "./generated/copilot.js";
 import * as gemini from "./generated/gemini.js";
 import * as opencode from "./generated/opencode.js";
+import { writeAppServer, writeCodexHooks } from "./generated/codex-live.js";
 import * as runtimes from "./generated/runtimes.js";
 import { byCallsAlone, makeScript, truthOf } from "./generated/script.js";
 import { HOUR, T0, jsonl, openModel } from "../support/model.js";
@@ -62,12 +63,31 @@ const FORMATS = {
     features: ASYNC,
     fields: [...without(WORK, "name"), "tokens"],
   },
-  OpenClaw: {
-    write: runtimes.writeOpenClaw,
+  "Codex's app server": {
+    write: writeAppServer,
+    ids: threadIds,
+    features: ASYNC,
+    fields: [...without(WORK, "task"), "tokens"],
+  },
+  "Codex's hooks": {
+    write: writeCodexHooks,
+    ids: threadIds,
+    features: ["nesting", "background", "successes"],
+    fields: without(WORK, "failedToolCount", "name"),
+    linksLate: true,
+  },
+  "OpenClaw's frames for a subscriber": {
+    write: (steps) => runtimes.writeOpenClaw(steps, true),
     ids: () => runtimes.sessionKey,
     features: ASYNC,
-    fields: WORK,
+    fields: [...WORK, "tokens"],
     linksLate: true,
+  },
+  "OpenClaw's frames for a passive client": {
+    write: (steps) => runtimes.writeOpenClaw(steps, false),
+    ids: () => runtimes.sessionKey,
+    features: ASYNC,
+    fields: without(WORK, "task", "call"),
   },
   "AG-UI": { write: writeAgUi, features: ["nesting"], fields: [...without(WORK, "name"), "tokens"] },
   "AG-UI's chunks": { write: (steps) => writeAgUi(steps, true), features: ["nesting"], fields: without(WORK, "name") },

@@ -54,10 +54,9 @@ impl Requests {
             let start = ToolStart { id: call, name: QUESTION_TOOL, input, spawn: None, implied: false };
             out.emit(who, Fact::ToolStart(start));
         }
-        if params.get("isBlocking").bool() != Some(false) {
-            let kind = if is_question { WaitKind::Question } else { WaitKind::Permission };
-            out.emit(who, Fact::Wait { kind, tool: tool.or(is_call.then_some(QUESTION_TOOL)), call });
-        }
+        // The thread waits even for a question whose `isBlocking` is false.
+        let kind = if is_question { WaitKind::Question } else { WaitKind::Permission };
+        out.emit(who, Fact::Wait { kind, tool: tool.or(is_call.then_some(QUESTION_TOOL)), call });
         self.pending.push(Request { id: Key::of(request.get("id").raw()), call: call.map(Into::into), is_call });
     }
 

@@ -36,7 +36,7 @@ impl Calls {
         }
         out.header.channel = channel_of(event);
         let (id, name, args) = (self.id(run, data), data.get("name").str().unwrap_or("unknown"), data.get("args"));
-        let spawn = (name == SPAWN).then(|| Spawn {
+        let spawn = (name == SPAWN && args.is_some()).then(|| Spawn {
             name: args.get("label").str(),
             agent_type: args.get("agentId").str(),
             task: Text::given(args.get("task")),

@@ -1,7 +1,7 @@
 // Writes a script as Codex would: as a recent client with multi-agent v2 and forks, or as an old one with v1.
 import * as codex from "../records/codex.js";
 
-const pathOf = (agent) => (agent.parent ? `${pathOf(agent.parent)}/${agent.name}` : "/root");
+export const pathOf = (agent) => (agent.parent ? `${pathOf(agent.parent)}/${agent.name}` : "/root");
 
 /** Each thread's id is minted when it starts. */
 export function threadIds(steps) {

@@ -47,32 +47,54 @@ export function writeSwarmEvents(steps) {
 
 export const sessionKey = ({ id, parent }) => (parent ? `agent:main:subagent:${id}` : "agent:main:main");
 
-export function writeOpenClaw(steps) {
+/** A subscriber gets all that a passive client does, and each call again, and each stored message. */
+export function writeOpenClaw(steps, isSubscriber) {
   const runs = new Map();
   const nameOf = ({ kind }) => (kind === "spawn" ? "sessions_spawn" : kind);
   const endings = { completed: { stopReason: "stop" }, failed: { phase: "error" }, stopped: { aborted: true } };
+  const subscribed = (...records) => (isSubscriber ? records : []);
+  const item = (at, agent, call, data) =>
+    runs.get(agent).event(at, "item", { kind: "tool", toolCallId: call.id, name: nameOf(call), ...data });
+  function task(at, agent, runId) {
+    const keys = { sessionKey: sessionKey(agent.parent), childSessionKey: sessionKey(agent) };
+    const fields = { runtime: "subagent", status: "running", title: agent.name, createdAt: T0 + at };
+    return openclaw.frame({ task: { runId, ...keys, ...fields } }, "task");
+  }
+  function message({ at, agent, id, text = "", usage }) {
+    const stored = { role: "assistant", content: [{ type: "text", text }], timestamp: T0 + at, usage };
+    return openclaw.frame({ sessionKey: sessionKey(agent), messageId: id, message: stored }, "session.message");
+  }
   const records = write(steps, ownLog, {
     start({ at, agent, call }) {
       const fields = { sessionKey: sessionKey(agent), spawnedBy: agent.parent && sessionKey(agent.parent) };
       runs.set(agent, openclaw.run(`run-${call?.id}`, fields));
-      return runs.get(agent).start(at);
+      return [...(agent.parent ? [task(at, agent, `run-${call.id}`)] : []), runs.get(agent).start(at)];
     },
-    reply: ({ at, agent, text, calls }) => [
-      ...(text ? [text.slice(0, 3), text] : []).map((soFar) => runs.get(agent).text(at, soFar)),
-      ...calls.map((call) =>
-        runs.get(agent).call(at, call.id, nameOf(call), { label: call.child?.name, task: call.child?.task }),
-      ),
-    ],
+    reply(step) {
+      const { at, agent, text, calls } = step;
+      return [
+        ...(text ? [text.slice(0, 3), text] : []).map((soFar) => runs.get(agent).text(at, soFar)),
+        ...subscribed(message(step)),
+        ...calls.flatMap((call) => [
+          item(at, agent, call, { phase: "start" }),
+          ...subscribed(
+            runs.get(agent).call(at, call.id, nameOf(call), { label: call.child?.name, task: call.child?.task }),
+          ),
+        ]),
+      ];
+    },
     result({ at, agent, call, status }) {
+      if (status === "interrupted") return [];
       const result = call.kind === "spawn" ? openclaw.accepted(sessionKey(call.child), `run-${call.id}`) : "fine";
-      return status === "interrupted"
-        ? []
-        : runs.get(agent).result(at, call.id, nameOf(call), result, status === "error");
+      return [
+        ...subscribed(runs.get(agent).result(at, call.id, nameOf(call), result, status === "error")),
+        item(at, agent, call, { phase: "end", status: status === "error" ? "failed" : "completed" }),
+      ];
     },
     end: ({ at, agent, status, text }) =>
       runs.get(agent).end(at, { ...endings[status], error: status === "failed" ? text : undefined }),
   });
-  return records.map((it, seq) => ({ ...it, record: openclaw.frame(it.record, "agent", seq) }));
+  return records.map((it, seq) => (it.record.type ? it : { ...it, record: openclaw.frame(it.record, "agent", seq) }));
 }
 
 export const executionId = ({ id, parent }) => (parent ? `${executionId(parent)}_child_${id.slice(1)}` : id);

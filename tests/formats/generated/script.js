@@ -3,7 +3,7 @@ import { randomSource } from "../../support/random.js";
 
 /**
  * A step is `{at, kind, agent, ...}`. Its kind is `start`, `reply`, `result`, `end`, `workflow-end` or `exit`.
- * `features` names what the format can tell beyond plain foreground children.
+ * `features` names what the format can tell beyond plain foreground children. With `successes`, no agent fails.
  */
 export function makeScript(seed, features) {
   const { below, chance } = randomSource(seed);
@@ -32,7 +32,12 @@ export function makeScript(seed, features) {
     return at + gap();
   }
 
-  function run(agent, at, call, status = agent.parent && chance(20) ? "failed" : "completed") {
+  function run(
+    agent,
+    at,
+    call,
+    status = agent.parent && chance(20) && !features.includes("successes") ? "failed" : "completed",
+  ) {
     at = work(agent, at, call);
     const text = `${status === "failed" ? "Error" : "Answer"} ${next("no. ")}`;
     if (status === "completed") reply(at, agent, [], text);

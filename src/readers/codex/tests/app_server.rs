@@ -74,7 +74,7 @@ fn each_approval_is_a_wait_of_its_own_call() {
 
 #[test]
 fn a_question_is_a_call_that_waits_until_it_is_answered() {
-    let params = json!({"itemId": "q", "questions": [{"question": "Which shed?"}]});
+    let params = json!({"itemId": "q", "isBlocking": false, "questions": [{"question": "Which shed?"}]});
     let events = in_turn(&[request(7, "item/tool/requestUserInput", params), resolved(7)]);
     let expected = [
         r#"top: ToolStart request_user_input id=q input="Which shed?""#,
