@@ -44,6 +44,17 @@ for (const format of FORMATS) {
         assertUnrecognised(await read(t, sample(format), { format: other }), other);
       }
     });
+
+    test("is claimed by no other reader that is in the middle of a source of its own", async (t) => {
+      for (const other of FORMATS.filter((name) => name !== format)) {
+        const [first, ...rest] = recordsOf(other);
+        const [alone, mixed] = await Promise.all(
+          [[], recordsOf(format)].map((foreign) => read(t, [first, ...foreign, ...rest], { format: other })),
+        );
+        const seen = (model) => [model.swarm.getSnapshot().agents, model.problems()];
+        assert.deepEqual(seen(mixed), seen(alone), other);
+      }
+    });
   });
 }
 

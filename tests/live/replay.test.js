@@ -76,7 +76,9 @@ const RECORDINGS =
   process.env.SWARMLENS_RECORDINGS ?? fileURLToPath(new URL("../../../shared/recordings", import.meta.url));
 
 function recordedSteps(folder) {
-  const tree = ["projects", "sessions"].map((name) => path.join(folder, name)).find((each) => fs.existsSync(each));
+  const tree = ["projects", "sessions", "tmp"]
+    .map((name) => path.join(folder, name))
+    .find((each) => fs.existsSync(each));
   const written = new Map();
   return linesOf(fs.readFileSync(path.join(folder, "writes.jsonl")))
     .map((line) => JSON.parse(line))
@@ -117,7 +119,7 @@ function withoutPlaces(swarm) {
   };
 }
 
-const PRODUCERS = ["claude-code", "codex"];
+const PRODUCERS = ["claude-code", "codex", "gemini"];
 const recordings = fs.existsSync(RECORDINGS)
   ? fs
       .readdirSync(RECORDINGS, { recursive: true })
@@ -135,7 +137,9 @@ for (const name of recordings.map((each) => path.dirname(each))) {
       for (const agent of subagents) {
         if (written?.endsWith(`${agent.id}.jsonl`)) writtenAt.set(agent, time);
         if (!isWorking(agent, time, writtenAt.get(agent) ?? 0)) continue;
-        const { status, reason } = agents.find(({ agentId }) => agentId === agent.id) ?? {};
+        // Where the client sends the model no ids, the truth knows an agent by its call.
+        const isIt = (row) => (agent.id ? row.agentId === agent.id : row.spawnToolUseId === agent.spawn_tool_use_id);
+        const { status, reason } = agents.find(isIt) ?? {};
         assert.ok(!ENDED.has(status), `${agent.key} is ${status} (${reason}) at ${time}`);
       }
     };
