@@ -177,16 +177,27 @@ fn user_message(who: Who, message: Value, out: &mut Out) {
     let is_injected = |text: &Value| INJECTED.iter().any(|start| text.tag().starts_with(start.as_bytes()));
     let is_result = content.items().any(|part| part.get("functionResponse").is_some());
     let Some(first) = content.strings().find(|text| !is_injected(text)).filter(|_| !is_result) else { return };
+    if who.agent != Actor::Main {
+        return out.say(who, EntryKind::Prompt, task(content.strings().last().unwrap_or(first)));
+    }
     let text = Text::of(if content.strings().any(|text| is_injected(&text)) { first } else { content });
     // One of the client's own commands begins no turn. A command that is a prompt has that prompt as its content.
     let command = first.str().and_then(|text| text.strip_prefix('/')?.split_whitespace().next());
-    if who.agent == Actor::Main
-        && command.is_some_and(|name| !name.contains('/'))
-        && !message.get("displayContent").is_some()
-    {
+    if command.is_some_and(|name| !name.contains('/')) && !message.get("displayContent").is_some() {
         return out.say(who, EntryKind::Notice, text);
     }
     out.say(who, EntryKind::Prompt, text);
+}
+
+/// What the parent asked for, which the built-in agents are given inside words of the client's. The project's memory
+/// comes before it, as other parts of the message.
+fn task(query: Value) -> Text {
+    let words = query.str().filter(|words| words.starts_with("Your task is")).unwrap_or_default();
+    let asked = ["objective", "question", "task"].iter().find_map(|tag| {
+        let (before, rest) = words.split_once(&format!("\n<{tag}>\n"))?;
+        Some(rest.rsplit_once(&format!("\n</{tag}>"))?.0).filter(|_| !before.contains('\n'))
+    });
+    asked.map_or(Text::of(query), |asked| Text::derived(asked, query))
 }
 
 fn notice(who: Who, is_error: bool, content: Value, out: &mut Out) {

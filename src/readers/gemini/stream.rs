@@ -1,7 +1,7 @@
 //! `--output-format stream-json`. It has the main agent alone, so a subagent is no more than the call that started it.
 
 use super::tools::Call;
-use crate::event::{Actor, Cause, Ending, Fact, Profile, Text, ToolEnd, Usage, When, Who, Witness};
+use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Text, ToolEnd, Usage, When, Who, Witness};
 use crate::hash::{Key, KeySet};
 use crate::readers::shared::deltas::Deltas;
 use crate::readers::{Out, Reader, usage_with_cache_in_input};
@@ -101,6 +101,13 @@ impl Run {
             b"tool_result" => {
                 // The call of a subagent that failed is a success too.
                 if self.spawning.remove(&Key::of(id)) {
+                    // The call was refused, so what was taken for its subagent never ran.
+                    if matches!(
+                        record.get("error").get("type").tag(),
+                        b"invalid_tool_params" | b"tool_not_registered" | b"policy_violation"
+                    ) {
+                        out.emit(child, Fact::Describe(Profile { role: Some(Role::Internal), ..Profile::default() }));
+                    }
                     let over = Ending::new(Status::Completed, Witness::Metadata);
                     out.emit(child, Fact::End(if has_failed { failed(Witness::Parent) } else { over }));
                 }

@@ -122,6 +122,31 @@ fn only_what_the_user_asked_for_is_a_prompt() {
 }
 
 #[test]
+fn a_subagents_task_is_without_the_memory_and_the_words_around_it() {
+    for query in [
+        "Boil\nit",
+        "Your task is to look:\n<objective>\nBoil\nit\n</objective>",
+        "Your task is:\n<task>\nBoil\nit\n</task>\nFirst…",
+    ] {
+        let events = in_subagent(&[message("1", "user", json!([{"text": "Our house rules"}, {"text": query}]))]);
+        assert_eq!(events.only(&["Prompt"]), [r#"s/global(a): Prompt "Boil\nit""#]);
+    }
+}
+
+#[test]
+fn a_stream_takes_back_the_subagent_of_a_call_that_was_refused() {
+    let events = read(
+        "stdin",
+        &[
+            json!({"type": "init", "timestamp": 5, "session_id": "s", "model": "big"}),
+            json!({"type": "tool_use", "timestamp": 5, "tool_name": "invoke_agent", "tool_id": "c"}),
+            json!({"type": "tool_result", "timestamp": 5, "tool_id": "c", "status": "error", "error": {"type": "invalid_tool_params"}}),
+        ],
+    );
+    assert!(events.lines().contains(&"s/of(c): Describe role=Internal"));
+}
+
+#[test]
 fn a_turn_ends_with_a_reply_an_error_or_a_cancellation() {
     for (last, expected) in [
         (reply("Done", Value::Null), r#"s: End Completed Guess result="Done""#),
