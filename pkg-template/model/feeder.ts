@@ -5,6 +5,7 @@ import { SwarmError } from "./errors.js";
 import { InputEncoder, sliceEnd } from "./input.js";
 import type { Intake, IntakeOptions, Replay } from "./intake.js";
 import { Jobs } from "./jobs.js";
+import type { OpenFile } from "./load-file.js";
 import type { Records } from "./records.js";
 import type { Runtime } from "./runtime.js";
 
@@ -88,8 +89,8 @@ export class Feeder implements Intake {
     });
   }
 
-  keepFile(source: string, blob: Blob, owner: string | undefined): void {
-    this.#records.files.keep(source, blob, owner);
+  keepFile(source: string, file: OpenFile, owner: string | undefined): void {
+    this.#records.files.keep(source, file, owner);
   }
 
   whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {

@@ -1,6 +1,7 @@
 // What `load` and `connect` need of a model.
 import type { IngestOptions, Input } from "./api.js";
 import type { SwarmError } from "./errors.js";
+import type { OpenFile } from "./load-file.js";
 
 export interface IntakeOptions extends IngestOptions {
   /** The replay that this history belongs to. */
@@ -26,7 +27,7 @@ export interface Intake {
   /** Adds a diagnostic. */
   report: (code: "unreadable-source" | "gap", source: string, message: string) => void;
   /** Keeps a file, so that `read` can find its records. */
-  keepFile: (source: string, blob: Blob, owner: string | undefined) => void;
+  keepFile: (source: string, file: OpenFile, owner: string | undefined) => void;
   /**
    * Calls `close` when the owner is pruned or the model disposed, and with the `failure` when its wasm traps.
    * Returns the function that cancels this.

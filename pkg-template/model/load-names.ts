@@ -7,4 +7,9 @@ export const isPassedFolder = (name: string): boolean => PASSED_FOLDERS.has(name
 
 export const isEventFile = (name: string): boolean => /\.(?:jsonl|ndjson|json|jsonl\.zst)$/i.test(name);
 
+/** What people call the output that they redirect. Deeper in a folder, such files are a client's own logs. */
+export const isTextFile = (name: string): boolean => /\.(?:log|txt|out|sse)$/i.test(name);
+
+export const isMediaFile = (name: string): boolean => /\.(?:png|jpe?g|gif|webp|pdf|mov|mp4)$/i.test(name);
+
 export const isCompressed = (name: string): boolean => /\.jsonl\.zst$/i.test(name);

@@ -2,10 +2,11 @@
 import type { NamedBlob } from "./api.js";
 import { SwarmError, messageOf } from "./errors.js";
 import type { Intake } from "./intake.js";
-import { isCompressed, isEventFile, isPassedFolder } from "./load-names.js";
+import type { OpenFile } from "./load-file.js";
+import { isCompressed, isEventFile, isMediaFile, isPassedFolder, isTextFile } from "./load-names.js";
 import { type Pullable, hasMethod, isPullable } from "./load-pull.js";
 
-export type Content = { blob: Blob } | { stream: Pullable } | { failure: string };
+export type Content = OpenFile | { stream: Pullable } | { failure: string };
 
 export interface LoadSource {
   name: string;
@@ -45,16 +46,16 @@ const failed = (name: string | null, failure: string): Found => ({
   optional: false,
 });
 
-function fromBlob(name: string | null, blob: Blob, optional: boolean): Found {
+function fromBlob(name: string | null, blob: Blob, optional: boolean, reopen?: OpenFile["reopen"]): Found {
   if (name !== null && isCompressed(name)) {
     return failed(name, "it is compressed with Zstandard; decompress it, or open it with the swarmlens command");
   }
-  return { name, content: { blob }, size: blob.size, optional };
+  return { name, content: { blob, reopen }, size: blob.size, optional };
 }
 
 async function fromFileHandle(name: string, handle: FileSystemFileHandle, optional: boolean): Promise<Found> {
   try {
-    return fromBlob(name, await handle.getFile(), optional);
+    return fromBlob(name, await handle.getFile(), optional, () => handle.getFile());
   } catch (error) {
     return failed(name, messageOf(error));
   }
@@ -68,6 +69,14 @@ function fromResponse(response: Response): Found {
   return { name, content: { stream: response.body }, size: Number(length) || null, optional: false };
 }
 
+/** The first folder is the one that was picked, so it is never passed over. */
+function isWorthReading(path: string): boolean {
+  const between = path.split(/[\\/]/).slice(1, -1);
+  return between.length === 0
+    ? isEventFile(path) || isTextFile(path)
+    : isEventFile(path) && !between.some(isPassedFolder);
+}
+
 async function* fromFolder(path: string, folder: FolderHandle, signal: AbortSignal): AsyncGenerator<Found> {
   try {
     for await (const handle of folder.values()) {
@@ -75,7 +84,7 @@ async function* fromFolder(path: string, folder: FolderHandle, signal: AbortSign
       const name = `${path}/${handle.name}`;
       if (isFolderHandle(handle)) {
         if (!isPassedFolder(handle.name)) yield* fromFolder(name, handle, signal);
-      } else if (isEventFile(name)) {
+      } else if (isWorthReading(name)) {
         yield await fromFileHandle(name, handle, true);
       }
     }
@@ -90,18 +99,16 @@ function nameOfFile(input: Blob | NamedBlob | FileSystemFileHandle): string | nu
   return webkitRelativePath || name || null;
 }
 
-/** The first folder is the one that was picked, so it is never passed over. */
-const isWorthReading = (path: string): boolean =>
-  isEventFile(path) && !path.split(/[\\/]/).slice(1, -1).some(isPassedFolder);
-
 async function* fromInput(input: unknown, oneOfMany: boolean, signal: AbortSignal): AsyncGenerator<Found> {
   if (isFolderHandle(input)) {
     yield* fromFolder(input.name, input, signal);
   } else if (isBlob(input) || isNamedBlob(input) || isFileHandle(input)) {
     const name = nameOfFile(input);
-    const optional = oneOfMany && name !== null;
+    // A file that came with no folder was picked for its own sake, so it is either read or named.
+    const optional = oneOfMany && name !== null && /[\\/]/.test(name);
     if (optional && !isWorthReading(name)) return;
-    if (isFileHandle(input)) yield await fromFileHandle(input.name, input, optional);
+    if (oneOfMany && name !== null && isMediaFile(name)) yield failed(name, "it is no .jsonl file or other text");
+    else if (isFileHandle(input)) yield await fromFileHandle(input.name, input, optional);
     else yield fromBlob(name, isNamedBlob(input) ? input.blob : input, optional);
   } else if (isResponse(input)) {
     yield fromResponse(input);

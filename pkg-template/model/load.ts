@@ -4,13 +4,12 @@ import { checkLoadOptions } from "./checks.js";
 import { bytesOf } from "./chunk.js";
 import { SwarmError, messageOf } from "./errors.js";
 import type { Intake, IntakeOptions } from "./intake.js";
+import { readFile } from "./load-file.js";
 import { createPacer, piecesOf } from "./load-pace.js";
-import { discard, pull, unlessAborted } from "./load-pull.js";
+import { discard, pull } from "./load-pull.js";
 import { type Content, type LoadSource, inputsOf, isOneSource, listSources } from "./load-sources.js";
 
-/** Opening a file in a browser takes longer than ingesting a small one, so a few small ones are read ahead. */
 const READ_AHEAD_FILES = 8;
-const SMALL_FILE_BYTES = 1024 * 1024;
 
 /** A source could not be read. The other sources of a load go on. */
 class ReadFailure extends Error {}
@@ -24,13 +23,7 @@ function open(content: Content): Opened {
     };
   }
   if ("stream" in content) return (signal) => pull(content.stream, signal);
-  if (content.blob.size > SMALL_FILE_BYTES) return (signal) => pull(content.blob.stream(), signal);
-  const whole = content.blob.arrayBuffer();
-  // A failure is reported when the file's turn comes.
-  whole.catch(() => undefined);
-  return async function* (signal) {
-    yield await unlessAborted(whole, signal);
-  };
+  return readFile(content);
 }
 
 async function* read(opened: Opened, signal: AbortSignal): AsyncGenerator<Uint8Array | string> {
@@ -70,7 +63,7 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
       const later = sources[index + READ_AHEAD_FILES];
       if (later) ahead.push(open(later.content));
       progress.source = source;
-      if ("blob" in content) intake.keepFile(source, content.blob, owner);
+      if ("blob" in content) intake.keepFile(source, content, owner);
 
       const continuing: IntakeOptions = { source, format, owner, live: false, replay, optional };
       let next: IntakeOptions = { ...continuing, offset: 0 };
@@ -80,6 +73,8 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
           intake.ingest(piece, next);
           next = continuing;
           progress.bytesDone += piece.length;
+          // A file may have grown since it was listed.
+          progress.bytesTotal &&= Math.max(progress.bytesTotal, progress.bytesDone);
           tell();
           await pace();
         }

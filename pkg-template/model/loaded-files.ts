@@ -1,11 +1,12 @@
 // The files that were loaded, kept so that their records can be read back.
 import type { RecordPlace } from "./api.js";
+import { type OpenFile, readRange } from "./load-file.js";
 
 export class LoadedFiles {
-  readonly #files = new Map<string, { blob: Blob; owners: Set<string | undefined> }>();
+  readonly #files = new Map<string, { file: OpenFile; owners: Set<string | undefined> }>();
 
-  keep(source: string, blob: Blob, owner: string | undefined): void {
-    this.#files.set(source, { blob, owners: new Set(this.#files.get(source)?.owners).add(owner) });
+  keep(source: string, file: OpenFile, owner: string | undefined): void {
+    this.#files.set(source, { file, owners: new Set(this.#files.get(source)?.owners).add(owner) });
   }
 
   prune(owner: string): void {
@@ -18,12 +19,8 @@ export class LoadedFiles {
     this.#files.clear();
   }
 
-  /** A file that was changed or deleted since it was picked can no longer be read. */
   async read({ source, offset, length }: RecordPlace): Promise<Uint8Array | undefined> {
-    const slice = this.#files.get(source)?.blob.slice(offset, offset + length);
-    return slice?.arrayBuffer().then(
-      (buffer) => new Uint8Array(buffer),
-      () => undefined,
-    );
+    const kept = this.#files.get(source);
+    return kept && readRange(kept.file, offset, length);
   }
 }

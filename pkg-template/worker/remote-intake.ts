@@ -4,6 +4,7 @@ import { checkIngestOptions } from "../model/checks.js";
 import type { SwarmError } from "../model/errors.js";
 import { inputBytes } from "../model/input.js";
 import type { Intake, IntakeOptions, Replay } from "../model/intake.js";
+import type { OpenFile } from "../model/load-file.js";
 import type { Link } from "./link.js";
 
 /** Enough to keep the worker busy while the page draws, and little for a read to wait behind. */
@@ -77,8 +78,8 @@ export class RemoteIntake implements Intake {
     this.#link.tell("report", ...args);
   }
 
-  keepFile(source: string, blob: Blob, owner: string | undefined): void {
-    this.#link.files.keep(source, blob, owner);
+  keepFile(source: string, file: OpenFile, owner: string | undefined): void {
+    this.#link.files.keep(source, file, owner);
   }
 
   whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {
