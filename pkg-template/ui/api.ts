@@ -1,6 +1,6 @@
 // The types that the elements take and emit.
 import type { Swarm } from "../model/api.js";
-import type { Status } from "../model/rows.js";
+import type { Entry, Status } from "../model/rows.js";
 
 /** These functions of a model, each of which may answer with a promise. */
 export type Answering<Name extends keyof Swarm> = {
@@ -33,11 +33,27 @@ export interface SwarmSelection {
   /** The `id` of an agent or a workflow. Null when the selection was cleared, or a session was chosen. */
   readonly id: string | null;
   readonly sessionId: string | null;
+  /** The entry to show, when a search hit was chosen. */
+  readonly entry?: Entry;
+}
+
+/** A session on disk that the model lacks, wholly or in part. The watcher's `sessions()` gives these fields. */
+export interface UnreadSession {
+  readonly id: string;
+  readonly title?: string | null;
+  readonly cwd?: string | null;
+  /** Stands in for `cwd`. */
+  readonly project?: string | null;
+  readonly producer?: string | null;
+  /** When one of its files last changed, in epoch milliseconds. */
+  readonly modifiedAt: number;
 }
 
 /** The events that the elements fire. They bubble out of shadow roots. */
 export interface SwarmEvents {
   "swarm-select": CustomEvent<SwarmSelection>;
+  /** The user asks for these unread sessions to be read into the model. */
+  "swarm-read": CustomEvent<{ readonly sessionIds: readonly string[] }>;
 }
 
 declare global {

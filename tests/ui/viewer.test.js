@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { serve } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
 import { serveFolder } from "../support/static-server.js";
-import { START, SessionFiles, toolUse, writeSources } from "../support/transcript.js";
+import { START, writeSources } from "../support/transcript.js";
 import { dragOver } from "./drag.js";
 import {
   assertAccessible,
@@ -19,51 +18,7 @@ import {
   treeNames,
   treeRow,
 } from "./support.js";
-
-const TASK = `${"Look closely at every line. ".repeat(20)}Then stop.`;
-
-function session(id, at, prompt, agentNames) {
-  const files = new SessionFiles(id);
-  files.main.prompt(at, prompt);
-  for (const [index, description] of agentNames.entries()) {
-    const [toolUseId, spawnedAt] = [`${id}-call-${index}`, at + 1000 * (index + 1)];
-    files.main.reply(spawnedAt, [toolUse(toolUseId, "Agent", { description, prompt: TASK, run_in_background: false })]);
-    const agent = files.subagent(`a${id}${index}`, { agentType: "Explore", description, toolUseId });
-    agent.prompt(spawnedAt + 10, TASK).answer(spawnedAt + 500, `${description} is fine`);
-    files.main.result(spawnedAt + 510, toolUseId, "fine");
-  }
-  files.main.answer(at + 9000, "Done");
-  return files.sources();
-}
-
-const OLDER = ["Tidy the docs", "Proofread"];
-const NEWER = ["Check the cart", "Read prices", "Read taxes"];
-
-function twoSessions(t) {
-  const folder = tempFolder(t);
-  writeSources(folder, [
-    ...session("old", -7_200_000, OLDER[0], OLDER.slice(1)),
-    ...session("new", -3_600_000, NEWER[0], NEWER.slice(1)),
-  ]);
-  return path.join(folder, "projects");
-}
-
-/** Opens an entry of the Open menu by keyboard, and answers its picker. */
-async function pick(page, entry, paths) {
-  const chooser = page.waitForEvent("filechooser");
-  await tabTo(page, page.getByRole("button", { name: "Open", exact: true }));
-  await press(page, "Enter");
-  await tabTo(page, page.getByRole("button", { name: entry }));
-  await page.keyboard.press("Enter");
-  await (await chooser).setFiles(paths);
-}
-
-async function withFolder(t, options) {
-  const page = await openViewer(t, options);
-  await pick(page, "Folder…", twoSessions(t));
-  await eventually(page, () => textOf(page.locator("#source")), "Opened projects · 2 sessions");
-  return page;
-}
+import { NEWER, OLDER, pick, session, twoSessions, withFolder } from "./viewer-support.js";
 
 async function countsByStatus(page) {
   return page.locator(".chips [aria-label]").evaluateAll((chips) => chips.map((chip) => chip.ariaLabel).join(", "));
@@ -244,7 +199,7 @@ async function withPartialReplay(t) {
 test("a session that the command left out of its replay can be opened, and its address brings it back", async (t) => {
   const page = await withPartialReplay(t);
   await page.getByRole("button", { name: "Older sessions" }).click();
-  await page.getByLabel("Filter by project or id").fill("old");
+  await page.getByLabel("Filter by title").fill("old");
   await assertAccessible(page);
   await page.getByRole("dialog").getByRole("button", { name: "shop" }).click();
   await eventually(page, () => treeNames(page), OLDER);

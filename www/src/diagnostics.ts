@@ -1,6 +1,6 @@
 // The diagnostics button and its panel.
 import type { Diagnostic } from "swarmlens";
-import { byId, create, fillList } from "./dom.js";
+import { byId, create } from "./dom.js";
 import { counted } from "./messages.js";
 
 const WORST_FIRST = ["error", "warning", "info"] as const;
@@ -13,13 +13,14 @@ export const worstFirst = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
   WORST_FIRST.flatMap((severity) => diagnostics.filter((each) => each.severity === severity));
 
 function fill(): void {
-  fillList(byId("diagnostics-list"), worstFirst(shown), (diagnostic) => {
+  const rows = worstFirst(shown).map((diagnostic) => {
     const { severity, message, code, count } = diagnostic;
     const label = create("strong", `${severity}: `);
     label.dataset["severity"] = severity;
     const facts = [placeOf(diagnostic), count > 1 ? counted(count, "time") : "", code];
-    return [label, message, create("small", facts.filter(Boolean).join(" · "))];
+    return create("li", label, message, create("small", facts.filter(Boolean).join(" · ")));
   });
+  byId("diagnostics-list").replaceChildren(...rows);
 }
 
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {

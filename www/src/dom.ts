@@ -21,11 +21,3 @@ export function onClickOf(attribute: string, act: (value: string, element: HTMLE
     });
   }
 }
-
-/** A dialog lists no more than this. */
-const LISTED = 200;
-
-export function fillList<Row>(list: HTMLElement, rows: readonly Row[], render: (row: Row) => (Node | string)[]): void {
-  list.replaceChildren(...rows.slice(0, LISTED).map((row) => create("li", ...render(row))));
-  if (rows.length > LISTED) list.append(create("li", `And ${(rows.length - LISTED).toLocaleString("en-US")} more.`));
-}

@@ -16,7 +16,8 @@ export function download(stage: Stage, format: ExportFormat): void {
   link.href = URL.createObjectURL(
     new Blob([text], { type: format === "markdown" ? "text/markdown" : "application/json" }),
   );
-  link.download = `swarmlens-${sessionId?.replace(/[^\w-]/g, "").slice(0, 8) || "sessions"}.${ENDINGS[format]}`;
+  // The whole id, since those of Codex begin with the time.
+  link.download = `swarmlens-${sessionId?.replace(/[^\w-]+/g, "-").slice(-120) ?? "sessions"}.${ENDINGS[format]}`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), KEEP_URL_MS);
 }

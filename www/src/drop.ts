@@ -4,27 +4,30 @@ import { byId } from "./dom.js";
 
 type ItemWithHandle = DataTransferItem & { getAsFileSystemHandle?: () => Promise<FileSystemHandle | null> };
 
-/** For browsers that have no handles. */
-async function filesOf(entry: FileSystemEntry): Promise<Loadable[]> {
-  if (entry.isFile) {
-    const blob = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    return [{ source: entry.fullPath.slice(1), blob }];
-  }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const found: Loadable[][] = [];
+async function* handlesIn(folder: FileSystemDirectoryEntry): AsyncGenerator<Loadable> {
+  const reader = folder.createReader();
   for (;;) {
     const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return found.flat();
-    found.push(...(await Promise.all(batch.map(filesOf))));
+    if (batch.length === 0) return;
+    yield* batch.map(handleOf);
   }
+}
+
+/** For browsers that have no handles: what `load` uses of one. With it, a file that has grown can be opened again. */
+function handleOf(entry: FileSystemEntry): Loadable {
+  const { name } = entry;
+  const getFile = () => new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+  const values = () => handlesIn(entry as FileSystemDirectoryEntry);
+  const handle = entry.isFile ? { kind: "file", name, getFile } : { kind: "directory", name, values };
+  return handle as unknown as FileSystemHandle;
 }
 
 /** An item can be asked only during its event, so every way to its content is taken before the first wait. */
 async function contentOf(item: ItemWithHandle): Promise<Loadable[]> {
   const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-  if (!entry?.isDirectory) return file ? [file] : [];
+  if (!entry) return file ? [file] : [];
   const handle = isSecureContext ? await item.getAsFileSystemHandle?.().catch(() => null) : null;
-  return handle ? [handle] : filesOf(entry);
+  return [handle ?? (entry.isFile && file ? file : handleOf(entry))];
 }
 
 export function acceptDrops(open: (name: string, inputs: Promise<Loadable[]>) => void): void {

@@ -1,17 +1,20 @@
 // Wires the page's controls, and opens on the command's live view or else on the sample.
 import "swarmlens/ui";
 import type { ExportFormat, Loadable } from "swarmlens";
+import type { Page } from "./address.js";
 import { openDiagnostics } from "./diagnostics.js";
 import { byId, onClickOf } from "./dom.js";
 import { download } from "./download.js";
 import { acceptDrops } from "./drop.js";
 import { liveServer } from "./live.js";
 import { counted, messageOf, showNotice } from "./messages.js";
-import { chooseOlderSession } from "./older.js";
+import { openOlderSessions } from "./older.js";
 import { showFiles } from "./show-files.js";
 import { showLive } from "./show-live.js";
 import { showSample } from "./show-sample.js";
 import { Stage } from "./stage.js";
+
+const NOTHING_PICKED = "Nothing was opened: no folder was chosen, or it has no files in it.";
 
 const stage = new Stage();
 const server = liveServer();
@@ -26,7 +29,6 @@ async function attempt(action: () => unknown): Promise<void> {
 
 const playSample = () => attempt(() => showSample(stage));
 const showDefault = () => (server ? attempt(() => showLive(stage, server, playSample)) : playSample());
-// The selection stays: it applies again if the new data holds it, as when a shared link's files are opened.
 const open = (name: string, inputs: Promise<Loadable[]> | Loadable[]) => attempt(() => showFiles(stage, name, inputs));
 
 onClickOf("action", (action) => {
@@ -46,7 +48,7 @@ for (const picker of document.querySelectorAll<HTMLInputElement>("input[type=fil
     const [first] = files;
     // Lets the same choice be made again.
     picker.value = "";
-    if (!first) return;
+    if (!first) return showNotice(NOTHING_PICKED);
     void open(
       first.webkitRelativePath.split("/")[0] || (files.length > 1 ? counted(files.length, "file") : first.name),
       files,
@@ -54,18 +56,24 @@ for (const picker of document.querySelectorAll<HTMLInputElement>("input[type=fil
   });
 }
 
-byId("show-older").addEventListener("click", () =>
-  attempt(async () => {
-    const sessionId = server && (await chooseOlderSession(server));
-    if (sessionId) stage.select({ sessionId, id: null });
-  }),
-);
+// Browsers tell of an empty folder as they tell of a dialog that was closed.
+byId("pick-folder").addEventListener("cancel", () => showNotice(NOTHING_PICKED));
+
+onClickOf("older", () => openOlderSessions(stage));
+onClickOf("page", (page) => {
+  stage.go({ page: page as Page });
+  // The field is drawn once its element has a size.
+  if (page === "search") requestAnimationFrame(() => requestAnimationFrame(() => byId("search").focus()));
+});
 
 // In a narrow window the session list is a drawer.
 const toggle = byId("toggle-sessions");
 const setDrawer = (expanded: boolean): void => toggle.setAttribute("aria-expanded", String(expanded));
 toggle.addEventListener("click", () => setDrawer(toggle.ariaExpanded !== "true"));
-byId("workspace").addEventListener("click", () => setDrawer(false));
+byId("workspace").addEventListener("click", (event) => {
+  const isInSearch = event.composedPath().some((node) => node instanceof HTMLLabelElement);
+  if (!isInSearch) setDrawer(false);
+});
 byId("sessions").addEventListener("keydown", ({ key }) => {
   if (toggle.ariaExpanded !== "true" || (key !== "Enter" && key !== "Escape")) return;
   setDrawer(false);

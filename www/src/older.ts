@@ -1,31 +1,44 @@
 // The list of sessions that the command left out of its replay, from which one can be opened.
-import { byId, create, fillList } from "./dom.js";
-import type { LiveServer, WatchedSession } from "./live.js";
-import { counted, megabytes } from "./messages.js";
+import { holdsWords, projectNames } from "../../pkg-template/text/projects.js";
+import { byId, create } from "./dom.js";
+import { counted } from "./messages.js";
+import type { Stage } from "./stage.js";
 
-/** Resolves to the id of the session that was chosen, or null. */
-export async function chooseOlderSession(server: LiveServer): Promise<string | null> {
-  const sessions = (await server.sessions()).filter(({ omittedFiles }) => omittedFiles > 0);
-  const dialog = byId<HTMLDialogElement>("older");
-  const filter = byId<HTMLInputElement>("older-filter");
+const filter = byId<HTMLInputElement>("older-filter");
+const dialog = byId<HTMLDialogElement>("older");
 
-  const choice = ({ id, project, modifiedAt, files, bytes }: WatchedSession): HTMLElement[] => {
-    const facts = [new Date(modifiedAt).toLocaleString(), counted(files, "file"), megabytes(bytes), id];
-    const button = create("button", project ?? "No project", create("small", facts.join(" · ")));
-    button.addEventListener("click", () => dialog.close(id));
-    return [button];
-  };
-  const fill = (): void => {
-    const words = filter.value.trim().toLowerCase();
-    const matches = sessions.filter(({ id, project }) => `${project} ${id}`.toLowerCase().includes(words));
-    fillList(byId("older-list"), matches, choice);
-    if (matches.length === 0) byId("older-list").append(create("li", "There is none."));
-  };
-  filter.addEventListener("input", fill);
-  fill();
-  dialog.returnValue = "";
+function fill(stage: Stage): void {
+  const read = stage.swarm?.getSnapshot().sessions ?? [];
+  const projectOf = projectNames([...read, ...stage.unread]);
+  const names = new Map(read.map(({ id, name }) => [id, name]));
+  const rows = stage.unread.flatMap((session) => {
+    const { id, cwd, project, producer, modifiedAt } = session;
+    const title = session.title ?? names.get(id) ?? `Session ${id}`;
+    if (!holdsWords(filter.value, [title, cwd ?? project, producer, id])) return [];
+    const facts = [
+      projectOf(session),
+      producer,
+      new Date(modifiedAt).toLocaleString(),
+      names.has(id) && "read in part",
+    ];
+    const button = create("button", title, create("small", facts.filter(Boolean).join(" · ")));
+    button.addEventListener("click", () => {
+      dialog.close();
+      stage.select({ sessionId: id, id: null });
+    });
+    return create("li", button);
+  });
+  const none =
+    stage.unread.length === 0
+      ? "Every session has been read."
+      : `None of ${counted(stage.unread.length, "session")} matches.`;
+  byId("older-list").replaceChildren(...(rows.length > 0 ? rows : [create("li", none)]));
+}
+
+export function openOlderSessions(stage: Stage): void {
+  const closed = new AbortController();
+  dialog.addEventListener("close", () => closed.abort(), { once: true });
+  filter.addEventListener("input", () => fill(stage), { signal: closed.signal });
+  fill(stage);
   dialog.showModal();
-  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  filter.removeEventListener("input", fill);
-  return dialog.returnValue || null;
 }

@@ -7,7 +7,7 @@ import type { Stage } from "./stage.js";
 
 const LISTED_PROBLEMS = 3;
 const FORMATS =
-  "swarmlens reads Claude Code transcripts, hook logs and stream-json, Codex rollouts, and the events of a few other runtimes.";
+  "swarmlens reads the transcripts, hook logs and streams of Claude Code, Codex and other agents, and OpenTelemetry traces.";
 
 function showProgress({ bytesDone, bytesTotal, sourcesDone, sourcesTotal }: LoadProgress): void {
   if (bytesTotal) byId<HTMLProgressElement>("progress-bar").value = bytesDone / bytesTotal;
@@ -45,6 +45,7 @@ export async function showFiles(stage: Stage, name: string, inputs: Promise<Load
   const { sessions, diagnostics } = swarm.getSnapshot();
   showSource(failure === null ? "Opened" : "Partly read", `${name} · ${counted(sessions.length, "session")}`);
   if (failure !== null && sessions.length > 0) showNotice(`${failure} What is shown is incomplete.`);
+  stage.settle(failure === null ? name : "what was read");
   const problems = worstFirst(diagnostics).slice(0, LISTED_PROBLEMS);
   setBlank(
     "No agent sessions found",

@@ -23,26 +23,46 @@ function describe({ connection, backfilling, paths, stdin, noFolders }: LiveStat
   }
 }
 
+function showOlderButtons(omittedFiles: number): void {
+  for (const button of document.querySelectorAll<HTMLElement>("[data-older]")) button.hidden = omittedFiles === 0;
+  byId("older-count").textContent = `${counted(omittedFiles, "file")} not read yet`;
+}
+
 /** `onSample` is called instead if the command has only the sample to show. */
 export async function showLive(stage: Stage, server: LiveServer, onSample: () => void): Promise<void> {
   const { swarm, signal } = await stage.begin({ readSource: server.readSource });
-  const older = byId("show-older");
+  let state: LiveState | undefined;
+
   // The replay may have left out the chosen session, or some of its agents and so of its cost.
   const readChosen = (): void => {
-    if (!older.hidden && stage.chosenSessionId !== null) server.open(stage.chosenSessionId);
+    if (state?.omittedFiles && stage.chosenSessionId !== null) server.open(stage.chosenSessionId);
   };
   stage.addEventListener("select", readChosen, { signal });
-  const stop = server.follow(swarm, (state) => {
+  addEventListener("swarm-read", ({ detail }) => detail.sessionIds.forEach(server.open), { signal });
+
+  async function listUnread(asked: LiveState): Promise<void> {
+    // A failure means that the connection is lost, which the header tells. The next one asks again.
+    const sessions = asked.omittedFiles > 0 ? await server.sessions().catch(() => null) : [];
+    if (sessions === null || state !== asked || signal.aborted) return;
+    stage.unread = sessions.filter(({ omittedFiles }) => omittedFiles > 0);
+    stage.settle("what the swarmlens command follows");
+    showOlderButtons(stage.unread.length > 0 ? asked.omittedFiles : 0);
+  }
+
+  const stop = server.follow(swarm, (next) => {
+    state = next;
     byId("open-live").hidden = state.sample;
-    older.hidden = state.omittedFiles === 0;
-    byId("older-count").textContent = `${counted(state.omittedFiles, "file")} not read yet`;
+    if (state.sample) {
+      stop();
+      return onSample();
+    }
     readChosen();
-    if (!state.sample) return describe(state);
-    stop();
-    onSample();
+    describe(state);
+    if (state.connection === "live" && !state.backfilling) void listUnread(state);
+    else stage.settle(null);
   });
   signal.addEventListener("abort", () => {
     stop();
-    older.hidden = true;
+    showOlderButtons(0);
   });
 }

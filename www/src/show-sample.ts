@@ -9,7 +9,9 @@ const MADE_UP = "Made up: no real agents ran. Drop your own transcripts anywhere
 
 export async function showSample(stage: Stage): Promise<void> {
   const player = new SamplePlayer(Date.now());
-  const { swarm, signal } = await stage.begin({ readSource: player.readSource });
+  const { swarm, signal } = await stage.begin({ readSource: player.readSource }, (empty) =>
+    player.playUntil(empty, Date.now()),
+  );
   const replay = byId("replay");
   const step = (): void => {
     if (player.playUntil(swarm, Date.now())) return;
@@ -23,5 +25,5 @@ export async function showSample(stage: Stage): Promise<void> {
     replay.hidden = true;
   });
   showSource("Sample run", MADE_UP, "good");
-  step();
+  stage.settle("the sample");
 }

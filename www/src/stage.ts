@@ -1,8 +1,8 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
 import { type Session, type Swarm, type SwarmOptions, createSwarm } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
-import type { SwarmSelection, SwarmSessions, SwarmView } from "swarmlens/ui";
-import { readAddress, writeAddress } from "./address.js";
+import type { SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
+import { type Address, PAGES, readAddress, writeAddress } from "./address.js";
 import { showDiagnostics } from "./diagnostics.js";
 import { byId } from "./dom.js";
 import { showNotice } from "./messages.js";
@@ -19,23 +19,42 @@ const lastActive = (session: Session): number => session.lastEventAt ?? -Infinit
 export class Stage extends EventTarget {
   readonly #view = byId<SwarmView>("view");
   readonly #sessions = byId<SwarmSessions>("sessions");
-  #selection = readAddress();
+  readonly #search = byId<SwarmSearch>("search");
+  #address = readAddress();
+  /** An address that came from outside, until a model has its session or the user gives it up. */
+  #link: Address | null = this.#address;
+  /** The session that the user is at work in, which a busier one no longer replaces. */
+  #pinned: string | null = null;
+  /** What to call the source, once it has given all the sessions that it has. */
+  #settledSource: string | null = null;
+  #swarm: Swarm | null = null;
   #current: AbortController | null = null;
 
   constructor() {
     super();
-    const workspace = byId("workspace");
-    workspace.addEventListener("swarm-select", ({ detail }) => this.select(detail));
-    // Once the user is at work in a session, a busier one no longer takes its place.
+    // A held arrow key is one step of the history.
+    let isKeyHeld = false;
+    addEventListener("keydown", ({ repeat }) => (isKeyHeld = repeat), { capture: true });
+    for (const type of ["keyup", "pointerdown"]) addEventListener(type, () => (isKeyHeld = false), { capture: true });
+    addEventListener("swarm-select", ({ detail }) => this.select(detail, isKeyHeld));
     for (const type of ["pointerdown", "keydown", "wheel"]) {
-      const pin = () => (this.#selection = { sessionId: this.#view.session, id: this.#view.selected });
-      this.#view.addEventListener(type, pin, { passive: true, capture: true });
+      this.#view.addEventListener(type, () => this.#pin(), { passive: true, capture: true });
     }
-    addEventListener("hashchange", () => this.select(readAddress()));
+    this.#search.addEventListener("change", () => this.go({ words: this.#search.words }));
+    addEventListener("popstate", () => {
+      const address = readAddress();
+      if (address.sessionId !== null && !this.#sessionOf(address)) this.#link = address;
+      this.#show(address);
+    });
+    byId("close-link").addEventListener("click", () => {
+      this.#link = null;
+      this.#refresh();
+    });
+    this.#search.words = this.#address.words;
   }
 
   get swarm(): Swarm | null {
-    return this.#view.swarm;
+    return this.#swarm;
   }
 
   get sessionId(): string | null {
@@ -44,41 +63,101 @@ export class Stage extends EventTarget {
 
   /** The session that was asked for, which the model may not have yet. */
   get chosenSessionId(): string | null {
-    return this.#selection.sessionId;
+    return this.#address.sessionId;
   }
 
-  /** Replaces the model with an empty one. */
-  async begin(options: SwarmOptions = {}): Promise<Scene> {
+  /** The sessions that the source has and the model lacks. */
+  get unread(): readonly UnreadSession[] {
+    return this.#sessions.unread;
+  }
+  set unread(unread: readonly UnreadSession[]) {
+    this.#sessions.unread = this.#search.unread = unread;
+    this.#refresh();
+  }
+
+  /** Replaces the model with a new one. `prepare` may fill it before it is shown. */
+  async begin(options: SwarmOptions = {}, prepare?: (swarm: Swarm) => unknown): Promise<Scene> {
     const swarm = await createSwarm({ pricing: estimatePrice, ...options });
+    await prepare?.(swarm);
     this.#current?.abort();
-    this.swarm?.dispose();
+    this.#swarm?.dispose();
     this.#current = new AbortController();
-    this.#view.swarm = this.#sessions.swarm = swarm;
+    this.#swarm = swarm;
+    this.#pinned = this.#settledSource = null;
+    const now = options.now ?? (() => Date.now());
+    for (const element of [this.#view, this.#sessions, this.#search]) Object.assign(element, { swarm, now });
     this.#view.filter = {};
+    this.#sessions.words = "";
     swarm.subscribe(() => this.#refresh());
     showNotice(null);
-    this.#refresh();
+    this.unread = [];
     return { swarm, signal: this.#current.signal };
   }
 
-  select(selection: SwarmSelection): void {
-    this.#selection = selection;
-    writeAddress(selection);
+  /** Tells that every session of the source is in the model or among the unread. Null takes that back. */
+  settle(source: string | null): void {
+    this.#settledSource = source;
+    this.#refresh();
+  }
+
+  select({ sessionId, id, entry }: SwarmSelection, replace = false): void {
+    this.go({ sessionId, id, entry, page: "agents" }, replace);
+  }
+
+  go(change: Partial<Address>, replace = false): void {
+    const address = { ...this.#address, words: this.#search.words, ...change };
+    this.#pin();
+    writeAddress(address, replace);
+    this.#show(address);
+  }
+
+  #pin(): void {
+    if (!this.#sessionOf(this.#address)) this.#pinned = this.#view.session;
+  }
+
+  #show(address: Address): void {
+    this.#address = address;
+    if (address.page === "search") this.#search.words = address.words;
     this.#refresh();
     this.dispatchEvent(new Event("select"));
   }
 
+  #sessionOf({ sessionId, id }: SwarmSelection): Session | undefined {
+    const snapshot = this.#swarm?.getSnapshot();
+    const wanted = sessionId ?? (id && snapshot?.agents.find((agent) => agent.id === id)?.sessionId);
+    return snapshot?.sessions.find((session) => session.id === wanted);
+  }
+
+  /** Goes to the link as soon as the model has its session, and until then says what it needs. */
+  #followLink(): void {
+    const link = this.#link;
+    if (link && (link.sessionId ?? link.id) === null) this.#link = null;
+    else if (link && this.#sessionOf(link)) {
+      [this.#link, this.#address] = [null, link];
+      writeAddress(link, true);
+    }
+    const isComing = this.#settledSource === null || this.unread.some(({ id }) => id === link?.sessionId);
+    const text = `This link needs its files: its session is not in ${this.#settledSource}. Open them, and it will be shown.`;
+    byId("link").hidden = this.#link === null || isComing;
+    if (byId("link-text").textContent !== text) byId("link-text").textContent = text;
+  }
+
   #refresh(): void {
-    const { swarm } = this;
-    if (!swarm) return;
-    const { sessions, diagnostics } = swarm.getSnapshot();
-    const { sessionId, id } = this.#selection;
-    const wanted = sessionId ?? swarm.agent(id ?? "")?.sessionId;
-    const session = sessions.find((each) => each.id === wanted) ?? this.#busiest(sessions);
+    if (!this.#swarm) return;
+    this.#followLink();
+    const { sessions, diagnostics } = this.#swarm.getSnapshot();
+    const { id, page } = this.#address;
+    const chosen = this.#sessionOf(this.#address);
+    const session = chosen ?? sessions.find((each) => each.id === this.#pinned) ?? this.#busiest(sessions);
     this.#view.session = this.#sessions.session = session?.id ?? null;
-    this.#view.selected = session?.id === wanted ? id : null;
-    byId("workspace").toggleAttribute("hidden", !session);
-    byId("blank").toggleAttribute("hidden", Boolean(session));
+    this.#view.selected = chosen ? id : null;
+
+    const isEmpty = !session && this.unread.length === 0;
+    const shown = isEmpty || page === "agents" ? (session ? "view" : "blank") : page;
+    for (const pane of byId("workspace").children)
+      pane.toggleAttribute("hidden", pane.id === "sidebar" ? isEmpty : pane.id !== shown);
+    for (const each of PAGES) byId(`show-${each}`).ariaPressed = String(each === page);
+    byId("pages").hidden = isEmpty;
     byId("export-button").toggleAttribute("disabled", !session);
     const title = session ? `${session.name} · swarmlens` : "swarmlens";
     if (document.title !== title) document.title = title;
