@@ -21,6 +21,7 @@
 
 mod event;
 mod hash;
+mod mark;
 mod readers;
 mod scan;
 mod swarm;

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod failure;
+mod files;
 mod wire;
 
 use crate::view::{DiagnosticCode, Millis};

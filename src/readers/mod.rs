@@ -3,6 +3,7 @@
 mod ag_ui;
 mod agentmux;
 mod arawn;
+pub(crate) mod classify;
 mod claude;
 mod codex;
 mod copilot;
