@@ -4,26 +4,33 @@ import { readFileSync } from "node:fs";
 import { messageOf } from "../model/errors.js";
 import { UsageError } from "./usage.js";
 
-const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [--backfill N] [--sample]
+const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [--backfill N]
+                 [--backfill-bytes N] [--sample]
        swarmlens tail [PATH...] [--session ID]
-       swarmlens hooks [--port N]
+       swarmlens hooks [--global] [--client claude-code|codex] [--port N]
+       swarmlens otel [--port N]
        swarmlens report PATH... [--json] [--now TIME]
        swarmlens export PATH... --format otlp|trace|markdown [--session ID]
                         [--include-content] [--max-request-bytes N] [--now TIME]
 
   (none)   Show agents live in the browser
   tail     Print a JSON line as each subagent starts and completes
-  hooks    Print the Claude Code settings that send hooks to the viewer
+  hooks    Print the settings that send a client's hooks to the viewer
+  otel     Print the variables that send OpenTelemetry traces to the viewer
   report   Print the agent tree, with status, duration, tools and tokens
   export   Write a run as OpenTelemetry spans, a Chrome trace or Markdown
 
-A PATH is a file, a folder, or - for standard input. With none, the viewer and
-tail follow your Claude Code and Codex folders.
+A PATH is a file, a folder, or - for standard input. The viewer and tail also
+take the URL of an event stream. With no PATH, they follow your folders of
+Claude Code, Codex, Gemini CLI and Copilot CLI.
 
   --port N       The port on 127.0.0.1; 0 picks a free one (default: 4400)
   --no-open      Do not open a browser
   --session ID   Follow one session only
   --backfill N   Replay the newest N agent files first (default: 200)
+  --backfill-bytes N
+                 Replay at most N bytes of history (default: 128 MiB)
+  --global       Print hooks that stay silent while the viewer is down
   --sample       Watch nothing, and play a made-up run
   -h, --help     Print this text
   -v, --version  Print the version
@@ -34,6 +41,7 @@ type Command = () => Promise<{ run: (args: string[]) => Promise<number> }>;
 const COMMANDS = new Map<string, Command>([
   ["tail", () => import("./tail.js")],
   ["hooks", () => import("./hooks.js")],
+  ["otel", () => import("./otel.js")],
   ["report", () => import("./report.js")],
   ["export", () => import("./export.js")],
 ]);

@@ -1,21 +1,24 @@
 // `swarmlens [PATH...]`: the viewer.
+import path from "node:path";
+import { addAbortSignal } from "node:stream";
 import { messageOf } from "../model/errors.js";
 import { codeOf, reasonOf } from "../node/errors.js";
+import { followUrl, shownUrl } from "../node/remote.js";
 import { DEFAULT_PORT, HIGHEST_PORT } from "../node/server/address.js";
+import { Input } from "../node/server/input.js";
 import { type Server, type ServerOptions, startServer } from "../node/server/server.js";
-import type { Spool } from "../node/server/spool.js";
-import { type Tokens, randomToken, storedTokens, tokensFrom } from "../node/server/tokens.js";
-import { followed, interruption } from "./follow.js";
+import { randomToken, stateFolder, storedTokens, tokensFrom } from "../node/server/tokens.js";
+import { DEFAULT_BACKFILL_BYTES, followed, ignoreInput, interruption, waitingFor } from "./follow.js";
 import { openBrowser } from "./open-browser.js";
 import { say } from "./say.js";
 import { UsageError, parseFlags, wholeNumber } from "./usage.js";
 
-function tokensForThisRun(): Tokens {
+function storedState(): Pick<ServerOptions, "tokens" | "receivedFolder"> {
   try {
-    return storedTokens();
+    return { tokens: storedTokens(), receivedFolder: path.join(stateFolder(), "received") };
   } catch (error) {
     say(`${messageOf(error)} Hooks are off, and the URL holds for this run only.`);
-    return tokensFrom(randomToken());
+    return { tokens: tokensFrom(randomToken()), receivedFolder: null };
   }
 }
 
@@ -29,14 +32,36 @@ async function listen(options: ServerOptions): Promise<Server> {
   }
 }
 
-async function keepInput(spool: Spool): Promise<void> {
+/** An input, and how to get its bytes until `signal` aborts. */
+interface Stream {
+  input: Input;
+  open: (signal: AbortSignal) => AsyncIterable<Uint8Array>;
+  /** Begins a sentence about it. */
+  subject: string;
+}
+
+const standardInput = (): Stream => ({
+  input: new Input("standard input", "stdin", say),
+  open: (signal) => addAbortSignal(signal, process.stdin),
+  subject: "Standard input",
+});
+
+function streamAt(url: URL): Stream {
+  const name = shownUrl(url);
+  const input = new Input(name, "url", say);
+  input.setState("connecting", null);
+  const onWait = (reason: string | null): void =>
+    reason === null ? input.setState("open", null) : input.setState("connecting", waitingFor(name, reason));
+  return { input, open: (signal) => followUrl(url, signal, onWait), subject: name };
+}
+
+async function keep({ input, open, subject }: Stream, signal: AbortSignal): Promise<void> {
   try {
-    for await (const bytes of process.stdin) spool.append(bytes as Buffer, Date.now());
-    say("Standard input has ended. The viewer stays up until Ctrl-C.");
+    for await (const bytes of open(signal)) input.take(bytes);
+    if (!signal.aborted) await input.end("ended", `${subject} has ended. The viewer stays up until Ctrl-C.`);
   } catch (error) {
-    if (codeOf(error) !== "ERR_STREAM_PREMATURE_CLOSE") say(`Cannot follow standard input: ${reasonOf(error)}.`);
+    if (!signal.aborted) await input.end("failed", `Cannot follow ${input.status.name}: ${reasonOf(error)}.`);
   }
-  spool.finish();
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -45,26 +70,35 @@ export async function run(args: string[]): Promise<number> {
     "no-open": { type: "boolean" },
     session: { type: "string" },
     backfill: { type: "string" },
+    "backfill-bytes": { type: "string" },
     sample: { type: "boolean" },
   });
   const { session, sample = false } = values;
   const port = values.port === undefined ? DEFAULT_PORT : wholeNumber("port", values.port, HIGHEST_PORT);
   const backfillFiles = values.backfill === undefined ? undefined : wholeNumber("backfill", values.backfill);
+  const backfillBytes = wholeNumber("backfill-bytes", values["backfill-bytes"] ?? String(DEFAULT_BACKFILL_BYTES));
   if (sample && positionals.length > 0) throw new UsageError("--sample takes no path.");
-  const { paths, stdin, noFolders } = sample
-    ? { paths: [], stdin: false, noFolders: false }
+  const { paths, urls, stdin, noFolders } = sample
+    ? { paths: [], urls: [], stdin: false, noFolders: false }
     : followed(positionals, session);
   if (noFolders) say("The viewer offers a sample run meanwhile.");
 
   const interrupted = interruption();
-  const server = await listen({ port, tokens: tokensForThisRun(), paths, stdin, sample, session, backfillFiles });
+  const streams = [...(stdin ? [standardInput()] : []), ...urls.map(streamAt)];
+  const inputs = streams.map(({ input }) => input);
+  const following = { paths, inputs, stdin, sample, session, backfillFiles, backfillBytes };
+  const server = await listen({ port, ...storedState(), ...following });
   process.stdout.write(`${server.url}\n`);
   if (!values["no-open"]) openBrowser(server.launchUrl, () => say("Cannot open a browser. Open the URL yourself."));
-  const input = server.stdin && keepInput(server.stdin);
+
+  const stop = new AbortController();
+  if (!stdin) ignoreInput(stop.signal);
+  const reading = streams.map((stream) => keep(stream, stop.signal));
+  void server.warnings().then((warnings) => stop.signal.aborted || warnings.forEach((each) => say(each)));
 
   await interrupted;
-  if (input) process.stdin.destroy();
-  await input;
+  stop.abort();
+  await Promise.all(reading);
   await server.close();
   say("Stopped.");
   return 0;

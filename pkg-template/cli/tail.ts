@@ -1,9 +1,12 @@
 // `swarmlens tail [PATH...]`: one JSON line as each subagent starts and completes.
-import { type Swarm, createSwarm, hookContext } from "../index.js";
-import { watch } from "../node/watch.js";
-import { inertJson } from "../text/inert.js";
-import { followed, interruption } from "./follow.js";
+import { existsSync } from "node:fs";
+import { type Connection, type Swarm, createSwarm } from "../index.js";
+import { followUrl, shownUrl } from "../node/remote.js";
+import { noSuchSession } from "../node/sessions.js";
+import { FolderWatch } from "../node/watch.js";
+import { DEFAULT_BACKFILL_BYTES, followed, ignoreInput, interruption, waitingFor } from "./follow.js";
 import { say } from "./say.js";
+import { printSubagents } from "./tail-lines.js";
 import { parseFlags } from "./usage.js";
 
 /** Longer than every wait of the model for a retry or a flush, and shorter than those for silence. */
@@ -21,39 +24,60 @@ function lossPrinter(swarm: Swarm): () => void {
   };
 }
 
+function connectFiles(swarm: Swarm, paths: string[], session: string | undefined): Connection {
+  const files = new FolderWatch(paths, { session, backfillBytes: DEFAULT_BACKFILL_BYTES });
+  const unsubscribe = swarm.on("backfill:status", async ({ status }) => {
+    if (status !== "done") return;
+    unsubscribe();
+    if (session !== undefined && !(await files.hasFiles())) say(noSuchSession(session));
+    const present = paths.filter((each) => existsSync(each));
+    say(`Following ${(present.length > 0 ? present : paths).join(" and ")}.`);
+  });
+  return swarm.connect(files, { source: "files" });
+}
+
+function connectUrl(swarm: Swarm, url: URL, signal: AbortSignal): Connection {
+  const source = shownUrl(url);
+  let said: string | undefined;
+  const onWait = (reason: string | null): void => {
+    const message = reason === null ? `Following ${source}.` : waitingFor(source, reason);
+    if (message !== said) say((said = message));
+  };
+  return swarm.connect(followUrl(url, signal, onWait), { source });
+}
+
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseFlags(args, { session: { type: "string" } });
   const { session } = values;
-  const { paths, stdin } = followed(positionals, session);
+  const { paths, urls, stdin } = followed(positionals, session);
   const interrupted = interruption();
 
   let skipped = 0;
   const swarm = await createSwarm({ now: () => Date.now() + skipped });
   const printLosses = lossPrinter(swarm);
   swarm.subscribe(printLosses);
-  for (const type of ["subagent:spawned", "subagent:completed"] as const) {
-    swarm.on(type, (notification) => {
-      if (session !== undefined && notification.agent.sessionId !== session) return;
-      process.stdout.write(`${inertJson(hookContext(notification))}\n`);
-    });
-  }
-  const unsubscribe = swarm.on("backfill:status", ({ status }) => {
-    if (status !== "done") return;
-    unsubscribe();
-    say(`Following ${paths.join(" and ")}.`);
-  });
+  const flush = printSubagents(swarm, ({ sessionId }) => session === undefined || sessionId === session);
 
-  const files = paths.length > 0 ? swarm.connect(watch(paths, { session }), { source: "files" }) : null;
-  const input = stdin ? swarm.connect(process.stdin, { source: "stdin" }) : null;
-  const wasInterrupted = await Promise.race([(files ?? input)?.done.then(() => false), interrupted.then(() => true)]);
+  const stop = new AbortController();
+  if (!stdin) ignoreInput(stop.signal);
+  const connections = [
+    ...(paths.length > 0 ? [connectFiles(swarm, paths, session)] : []),
+    ...urls.map((url) => connectUrl(swarm, url, stop.signal)),
+    ...(stdin ? [swarm.connect(process.stdin, { source: "stdin" })] : []),
+  ];
+  const ended = Promise.all(connections.map(({ done }) => done));
+  const wasInterrupted = await Promise.race([ended.then(() => false), interrupted.then(() => true)]);
 
   // No retry can come any more, so an end that waits for one is announced now.
   skipped = LAST_WAITS_MS;
   swarm.tick();
+  flush();
   printLosses();
   const failed =
-    files?.state === "failed" || swarm.getSnapshot().diagnostics.some(({ severity }) => severity === "error");
+    connections.some(({ state }) => state === "failed") ||
+    swarm.getSnapshot().diagnostics.some(({ severity }) => severity === "error");
   swarm.dispose();
+  stop.abort();
   if (wasInterrupted) say("Stopped.");
   return failed && !wasInterrupted ? 1 : 0;
 }

@@ -22,6 +22,17 @@ export interface DataChunk extends Tagged {
   at?: number;
   /** The source was found in a folder, and may not be an event source at all. */
   optional?: boolean;
+  /** The `mark` of the position at which these bytes end. */
+  mark?: string;
+}
+
+/** How far a source has been read. */
+export interface SourcePosition {
+  source: string;
+  /** The number of bytes that have been read. */
+  offset: number;
+  /** A digest of the first and the last KiB of them. It tells a file that has grown from one that was rewritten. */
+  mark: string;
 }
 
 /** The source has no more bytes. */

@@ -1,7 +1,24 @@
-// Which files are replayed as history.
-import { agentKey } from "./layout.js";
+// Which files are replayed as history, and in which order.
+import { isCompressed } from "../model/load-names.js";
+import { isTranscript } from "./classify.js";
+import { judge } from "./liveness.js";
 import type { WatchedFile } from "./root.js";
-import type { Catalog } from "./sessions.js";
+import { type Catalog, ownerOf, transcriptPathOf } from "./sessions.js";
+
+/** What a compressed file counts for in the budget, as a multiple of its size. Its real size is not known unread. */
+const EXPANSION = 10;
+
+export interface Limits {
+  files: number;
+  bytes: number;
+}
+
+export interface ReplayRequest {
+  /** These are replayed whatever the limits. */
+  required: readonly WatchedFile[];
+  /** The newest of these are replayed. */
+  offered: readonly WatchedFile[];
+}
 
 const newestFirst = (a: WatchedFile, b: WatchedFile): number =>
   b.modifiedAt - a.modifiedAt || (a.path < b.path ? -1 : 1);
@@ -9,46 +26,103 @@ const newestFirst = (a: WatchedFile, b: WatchedFile): number =>
 const isAgentFile = ({ role }: WatchedFile): boolean => role === "agent" || role === "sidecar";
 
 /**
- * The newest `limit` agents, all journals, and any file that was named itself. Sessions without subagents come too, up
- * to `limit` of them, as far back as the agents reach; so do `limit` plain files.
+ * The newest `limit` agents, and all journals and indexes. Sessions without subagents come too, up to `limit` of them, as
+ * far back as the agents reach; so do `limit` plain files.
  */
-export function newest(files: readonly WatchedFile[], limit: number): WatchedFile[] {
+function newest(files: readonly WatchedFile[], limit: number): WatchedFile[] {
   const sorted = files.toSorted(newestFirst);
-  const transcripts = new Set(sorted.filter(({ role }) => role === "agent").map(({ path }) => agentKey(path)));
+  const transcripts = new Set(sorted.filter(({ role }) => role === "agent").map(transcriptPathOf));
   // A sidecar can be written before its transcript.
   const agents = sorted.filter(
-    ({ role, path }) => role === "agent" || (role === "sidecar" && !transcripts.has(agentKey(path))),
+    (file) => file.role === "agent" || (file.role === "sidecar" && !transcripts.has(transcriptPathOf(file))),
   );
   const firstLeftOut = agents[limit]?.modifiedAt ?? -Infinity;
   return [
     ...agents.slice(0, limit),
     ...sorted.filter(({ role, modifiedAt }) => role === "main" && modifiedAt > firstLeftOut).slice(0, limit),
     ...sorted.filter(({ role }) => role === "plain").slice(0, limit),
-    ...sorted.filter(({ role, path, root }) => role === "journal" || path === root.path),
-  ];
+    ...sorted.filter(({ role }) => role === "journal" || role === "index"),
+  ].toSorted(newestFirst);
 }
 
-/** Adds, out of `pool`, each agent's other files and main transcript. Gives the newest first, and parents before children. */
-export async function withCompanions(
-  chosen: readonly WatchedFile[],
-  pool: readonly WatchedFile[],
-  catalog: Catalog,
-): Promise<WatchedFile[]> {
-  const groups = new Map<string, WatchedFile[]>();
-  const file = (key: string, member: WatchedFile): void => void groups.set(key, [...(groups.get(key) ?? []), member]);
-  for (const member of pool) {
-    if (isAgentFile(member)) file(`agent:${agentKey(member.path)}`, member);
-    if (member.id !== null) file(`session:${member.id}`, member);
+/** The files that must come with a file for it to make sense. */
+class Companions {
+  readonly #catalog: Catalog;
+  readonly #groups = new Map<string, WatchedFile[]>();
+
+  private constructor(catalog: Catalog) {
+    this.#catalog = catalog;
   }
 
-  const ordered = new Set<WatchedFile>();
-  for (const each of chosen.toSorted(newestFirst)) {
-    const companions = isAgentFile(each)
-      ? [`session:${await catalog.sessionOf(each)}`, `agent:${agentKey(each.path)}`].flatMap(
-          (key) => groups.get(key) ?? [],
-        )
-      : [];
-    for (const member of [...companions, each]) ordered.add(member);
+  static async among(pool: readonly WatchedFile[], catalog: Catalog): Promise<Companions> {
+    const companions = new Companions(catalog);
+    for (const file of pool) {
+      if (isAgentFile(file)) companions.#add(`${file.role}:${transcriptPathOf(file)}`, file);
+      const session = file.id ?? (isAgentFile(file) ? null : (file.session ?? (await catalog.sessionOf(file))));
+      if (session !== null) companions.#add(`${isTranscript(file) ? "main" : "other"}:${session}`, file);
+    }
+    return companions;
   }
-  return [...ordered];
+
+  /** The file with its main transcript, its session's journals and state files, and its sidecar. Parents come first. */
+  async of(file: WatchedFile): Promise<WatchedFile[]> {
+    if (file.role === "journal" || file.role === "index") return [file];
+    const session = await this.#catalog.sessionOf(file);
+    const transcript = transcriptPathOf(file);
+    const keys = [`main:${session}`, `other:${session}`, `sidecar:${transcript}`, `agent:${transcript}`];
+    return [...new Set([...keys.flatMap((key) => this.#groups.get(key) ?? []), file])];
+  }
+
+  #add(key: string, file: WatchedFile): void {
+    const group = this.#groups.get(key);
+    if (group) group.push(file);
+    else this.#groups.set(key, [file]);
+  }
+}
+
+/** The state files of the clients that run, and the newest agents of their sessions. */
+async function atWork(files: readonly WatchedFile[], limit: number): Promise<WatchedFile[]> {
+  const states: WatchedFile[] = [];
+  const sessions = new Set<string | null>();
+  for (const file of files.filter(({ role }) => role === "state").toSorted(newestFirst)) {
+    const owner = await ownerOf(file);
+    if (!owner?.process || !judge(owner.process, file.modifiedAt)) continue;
+    states.push(file);
+    sessions.add(owner.session);
+  }
+  const agents = files.filter((file) => isAgentFile(file) && sessions.has(file.session));
+  return [...states, ...newest(agents, limit)];
+}
+
+/**
+ * The files to replay, out of `pool`: those of sessions at work, then the required ones, then the newest that fit.
+ * `isUnread` says which of them would be sent, and so count for the budget.
+ */
+export async function planReplay(
+  { required, offered }: ReplayRequest,
+  pool: readonly WatchedFile[],
+  limits: Limits,
+  catalog: Catalog,
+  isUnread: (file: WatchedFile) => boolean,
+): Promise<WatchedFile[]> {
+  const companions = await Companions.among(pool, catalog);
+  const planned = new Set<WatchedFile>();
+  let room = limits.bytes;
+  const add = async (file: WatchedFile, mustFit: boolean): Promise<void> => {
+    const group = (await companions.of(file)).filter((each) => isUnread(each) && !planned.has(each));
+    const bytes = group.reduce((sum, { path, size }) => sum + size * (isCompressed(path) ? EXPANSION : 1), 0);
+    if (mustFit && bytes > room) return;
+    room -= bytes;
+    for (const each of group) planned.add(each);
+  };
+
+  const first = [...(await atWork(offered, limits.files)), ...required.toSorted(newestFirst)];
+  for (const file of first) await add(file, false);
+
+  // Under a budget a journal comes with its session, and not on its own, which would show a session with nothing in it.
+  const withTranscript = new Set(limits.bytes === Infinity ? [] : pool.filter(isTranscript).map((it) => it.session));
+  for (const file of newest(offered, limits.files)) {
+    if (file.role !== "journal" || !withTranscript.has(file.session)) await add(file, true);
+  }
+  return [...planned];
 }

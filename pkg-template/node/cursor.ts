@@ -1,15 +1,21 @@
 // How far one watch has read one file.
 import { closeSync } from "node:fs";
-import { type Chunk, TAG } from "../model/chunk.js";
+import path from "node:path";
+import { type Chunk, type SourcePosition, TAG } from "../model/chunk.js";
 import { isCompressed } from "../model/load-names.js";
+import { admits } from "./admission.js";
+import { markOf } from "./classify.js";
 import { isMissing, reasonOf } from "./errors.js";
-import { blocksBetween, openWatched, readAt } from "./reading.js";
+import { type OpenFile, blocksBetween, openReal, openWatched, readContent } from "./reading.js";
+import { findRenamed } from "./renamed.js";
 import type { WatchedFile } from "./root.js";
 import { decompress } from "./zstd.js";
 
 /** How much of the start and of the end of what was sent is kept, to tell a file that grew from one that was rewritten. */
 const MARK_BYTES = 1024;
 const NOTHING = new Uint8Array(0);
+/** A renamed file whose name stays vacant ends once it has not grown for this long. */
+const RENAMED_QUIET_MS = 10_000;
 
 const joined = (first: Uint8Array, second: Uint8Array): Uint8Array => {
   const both = new Uint8Array(first.length + second.length);
@@ -18,15 +24,28 @@ const joined = (first: Uint8Array, second: Uint8Array): Uint8Array => {
   return both;
 };
 
+/** The first and the last bytes before `offset`. Null if the file is shorter than that. */
+async function endsOf(open: OpenFile, offset: number): Promise<[head: Uint8Array, tail: Uint8Array] | null> {
+  const length = Math.min(offset, MARK_BYTES);
+  const tail = await readContent(open, offset - length, length);
+  return tail.length < length ? null : [await readContent(open, 0, length), tail];
+}
+
 export class Cursor {
   readonly #source: string;
+  #resume: SourcePosition | undefined;
   #offset = 0;
   #head: Uint8Array = NOTHING;
   #tail: Uint8Array = NOTHING;
+  /** The file that the offset is in, and where it was last seen. */
+  #last: { file: WatchedFile; real: string; inode: number } | null = null;
+  /** When that file was found under another name, or last grew there. */
+  #renamedAt: number | null = null;
   #lastFailure: string | null = null;
 
-  constructor(source: string) {
+  constructor(source: string, resume?: SourcePosition) {
     this.#source = source;
+    this.#resume = resume;
   }
 
   /** The last read went wrong. */
@@ -34,20 +53,19 @@ export class Cursor {
     return this.#lastFailure !== null;
   }
 
+  /** It reads a file that was renamed, until the one that takes its place has something to send. */
+  get isRenamed(): boolean {
+    return this.#renamedAt !== null;
+  }
+
   /** Sends what has not been sent: as history up to `historyEnd`, or without it as live bytes up to the end. */
   async *advance(file: WatchedFile, historyEnd?: number): AsyncGenerator<Chunk> {
     try {
-      const { descriptor, size } = openWatched(file);
+      const open = openWatched(file);
       try {
-        const compressed = isCompressed(file.path);
-        if (compressed || !(await this.#stillHolds(descriptor))) this.#restart();
-        const blocks = compressed
-          ? decompress(blocksBetween(descriptor, 0, size))
-          : blocksBetween(descriptor, this.#offset, Math.min(size, historyEnd ?? size));
-        for await (const bytes of blocks) yield this.#send(file, bytes, !compressed && historyEnd === undefined);
-        if (compressed) yield* this.end();
+        yield* isCompressed(file.path) ? this.#sendCompressed(file, open) : this.#sendPlain(file, open, historyEnd);
       } finally {
-        closeSync(descriptor);
+        closeSync(open.descriptor);
       }
       this.#lastFailure = null;
     } catch (error) {
@@ -58,24 +76,95 @@ export class Cursor {
     }
   }
 
-  /** The file is gone or whole. If it comes back, it is read from its start. */
-  *end(): Generator<Chunk> {
-    if (this.#offset === 0) return;
+  /** No file has the name any more. If one comes back, it is read from its start. */
+  async *leave(): AsyncGenerator<Chunk> {
+    yield* this.#sendRenamed();
+    if (this.#renamedAt === null || performance.now() - this.#renamedAt > RENAMED_QUIET_MS) yield* this.#end();
+  }
+
+  async *#sendPlain(file: WatchedFile, open: OpenFile, historyEnd: number | undefined): AsyncGenerator<Chunk> {
+    const isSource = await admits(file, open);
+    if (isSource) await this.#takeUpResumed(open);
+    if (this.#offset === 0 || !(await this.#stillHolds(open))) {
+      if (open.inode !== this.#last?.inode) yield* this.#sendRenamed();
+      // The writer of a rotated log keeps to the old file until it has opened the new one.
+      if (this.isRenamed && (open.size === 0 || !isSource)) return;
+      this.#restart();
+    }
+    this.#last = { file, real: open.real, inode: open.inode };
+    this.#renamedAt = null;
+    if (!isSource) return;
+    const to = Math.min(open.size, historyEnd ?? open.size);
+    for await (const bytes of blocksBetween(open.descriptor, this.#offset, to)) {
+      yield this.#send(file, bytes, historyEnd === undefined);
+    }
+  }
+
+  /** A compressed file is history, and is whole. */
+  async *#sendCompressed(file: WatchedFile, open: OpenFile): AsyncGenerator<Chunk> {
+    if (!(await admits(file, open))) return;
+    const isKnown = (await this.#takeUpResumed(open)) && (await readContent(open, this.#offset, 1)).length === 0;
     this.#restart();
-    yield { ...TAG, kind: "end", source: this.#source };
+    if (isKnown) return;
+    for await (const bytes of decompress(blocksBetween(open.descriptor, 0, open.size))) {
+      yield this.#send(file, bytes, false);
+    }
+    yield* this.#end();
+  }
+
+  /** Sends what was added to the file that was read last, if that is still in its folder under another name. */
+  async *#sendRenamed(): AsyncGenerator<Chunk> {
+    const [last, since] = [this.#last, this.#renamedAt];
+    this.#renamedAt = null;
+    if (!last || last.file.role === "sidecar" || last.file.role === "state") return;
+    const { file } = last;
+    // With no byte to know it by, and among the thousands of files in a client's folder, the name has to fit.
+    const prefix = this.#offset > 0 && file.role === "plain" ? "" : path.basename(file.path);
+    let open: OpenFile | undefined;
+    try {
+      const renamed = findRenamed(last.real, last.inode, prefix);
+      if (renamed === undefined) return;
+      open = openReal(renamed);
+      if (open.inode !== last.inode || !(await this.#stillHolds(open)) || !(await admits(file, open))) return;
+      last.real = renamed;
+      this.#renamedAt = since === null || open.size > this.#offset ? performance.now() : since;
+      for await (const bytes of blocksBetween(open.descriptor, this.#offset, open.size)) {
+        yield this.#send(file, bytes, true);
+      }
+    } catch {
+      // It is out of reach, as a deleted file is.
+    } finally {
+      if (open) closeSync(open.descriptor);
+    }
+  }
+
+  /** Moves to where the reader had got in an earlier watch. Returns whether the file still has those bytes. */
+  async #takeUpResumed(open: OpenFile): Promise<boolean> {
+    const position = this.#resume;
+    this.#resume = undefined;
+    const ends = position && (await endsOf(open, position.offset));
+    if (!ends || markOf(...ends) !== position.mark) return false;
+    this.#offset = position.offset;
+    [this.#head, this.#tail] = ends;
+    return true;
   }
 
   /** Whether the file still begins with what was sent. The inode would not tell: files are rewritten in place. */
-  async #stillHolds(descriptor: number): Promise<boolean> {
-    if (this.#offset === 0) return true;
-    const holds = async (mark: Uint8Array, offset: number): Promise<boolean> =>
-      Buffer.compare(mark, await readAt(descriptor, offset, mark.length)) === 0;
-    return (await holds(this.#tail, this.#offset - this.#tail.length)) && holds(this.#head, 0);
+  async #stillHolds(open: OpenFile): Promise<boolean> {
+    const ends = await endsOf(open, this.#offset);
+    return ends !== null && Buffer.compare(ends[0], this.#head) === 0 && Buffer.compare(ends[1], this.#tail) === 0;
+  }
+
+  *#end(): Generator<Chunk> {
+    const hasSent = this.#offset > 0;
+    this.#restart();
+    if (hasSent) yield { ...TAG, kind: "end", source: this.#source };
   }
 
   #restart(): void {
     this.#offset = 0;
     this.#head = this.#tail = NOTHING;
+    this.#last = this.#renamedAt = null;
   }
 
   #send(file: WatchedFile, block: Uint8Array, live: boolean): Chunk {
@@ -84,6 +173,7 @@ export class Cursor {
     if (offset < MARK_BYTES) this.#head = joined(this.#head, block.subarray(0, MARK_BYTES - offset));
     this.#tail = joined(this.#tail, block.subarray(-MARK_BYTES)).slice(-MARK_BYTES);
     const bytes = block.length === block.buffer.byteLength ? block : block.slice();
-    return { ...TAG, kind: "data", source: this.#source, offset, live, bytes, optional: file.path !== file.root.path };
+    const [optional, mark] = [file.path !== file.root.path, markOf(this.#head, this.#tail)];
+    return { ...TAG, kind: "data", source: this.#source, offset, live, bytes, optional, mark };
   }
 }

@@ -1,13 +1,11 @@
 // One watch's view of a shared root: its names for the files, and how far it has read them.
 import path from "node:path";
+import type { SourcePosition } from "../model/chunk.js";
 import { isCompressed } from "../model/load-names.js";
+import { isTranscript } from "./classify.js";
 import { Cursor } from "./cursor.js";
-import { isTranscript } from "./layout.js";
 import { nameBelow, withoutCompression } from "./names.js";
-import { Root, type WatchedFile } from "./root.js";
-
-/** The coarsest step in which file systems keep times. */
-const CLOCK_STEP_MS = 2000;
+import { CLOCK_STEP_MS, Root, type WatchedFile } from "./root.js";
 
 export class Mount {
   readonly root: Root;
@@ -16,6 +14,8 @@ export class Mount {
   readonly ready: Promise<void>;
   /** The paths to look at, in the order in which they changed. This is all that a slow reader makes the watch keep. */
   readonly changed = new Set<string>();
+  /** The paths whose files were renamed and may still be written to, which no event would show. */
+  readonly renamed = new Set<string>();
 
   readonly #listener: (file: string) => void;
   readonly #startedAt = Date.now();
@@ -32,15 +32,15 @@ export class Mount {
       onChange();
     };
     this.root = Root.acquire(rootPath, this.#listener);
-    this.ready = this.root.recentScan().then(() => {
+    this.ready = this.root.settled().then(() => {
       this.changed.clear();
       for (const file of this.root.problems.keys()) this.changed.add(file);
       for (const file of this.root.files.values()) this.markAsHistory(file);
     });
   }
 
-  close(): Promise<void> {
-    return this.root.release(this.#listener);
+  close(): void {
+    this.root.release(this.#listener);
   }
 
   /** Leaves out a compressed file whose original is still there. */
@@ -71,8 +71,9 @@ export class Mount {
     return this.#cursors.get(withoutCompression(file));
   }
 
-  follow(file: string): Cursor {
-    const cursor = this.cursorOf(file) ?? new Cursor(this.sourceOf(file));
+  /** `resume` is how far the reader has got with it in an earlier watch. */
+  follow(file: string, resume?: SourcePosition): Cursor {
+    const cursor = this.cursorOf(file) ?? new Cursor(this.sourceOf(file), resume);
     this.#cursors.set(withoutCompression(file), cursor);
     return cursor;
   }

@@ -1,6 +1,8 @@
 // The names of sources: short relative paths that are unique and keep the ids that a path carries.
 import path from "node:path";
 import { isCompressed } from "../model/load-names.js";
+import { segmentsNeeded } from "./classify.js";
+import { liveStateFolder } from "./default-paths.js";
 
 /** Whether `inner` is `outer` or lies below it. Both are absolute and normalised. */
 export const isWithin = (outer: string, inner: string): boolean =>
@@ -8,17 +10,6 @@ export const isWithin = (outer: string, inner: string): boolean =>
 
 /** A compressed file goes by the name that it had before, so that it stays one source. */
 export const withoutCompression = (name: string): string => (isCompressed(name) ? name.slice(0, -".zst".length) : name);
-
-/**
- * The index of the session's folder in `<session>/subagents/[workflows/<run>/]<file>` or `<session>/workflows/<file>`,
- * or in the start of such a path. Negative when there is none.
- */
-export function sessionIndex(segments: readonly string[]): number {
-  const subagents = segments.lastIndexOf("subagents");
-  if (subagents >= Math.max(0, segments.length - 4)) return subagents - 1;
-  const workflows = segments.lastIndexOf("workflows");
-  return workflows >= Math.max(0, segments.length - 2) ? workflows - 1 : -1;
-}
 
 /** Drops the paths that repeat or lie within another. */
 export function outermost(paths: readonly string[]): string[] {
@@ -33,8 +24,9 @@ export function outermost(paths: readonly string[]): string[] {
 export function nameRoots(paths: readonly string[]): string[] {
   const roots = paths.map((root) => {
     const segments = withoutCompression(root).split(path.sep).filter(Boolean);
-    const session = sessionIndex(segments);
-    return { segments, from: session >= 0 ? session : Math.max(0, segments.length - 1) };
+    // Codex has a folder of the same name, whose sources must keep their names when both are watched.
+    const needed = root === liveStateFolder() ? 2 : segmentsNeeded(root);
+    return { segments, from: Math.max(0, segments.length - needed) };
   });
   for (;;) {
     const names = roots.map(({ segments, from }) => segments.slice(from).join("/"));

@@ -1,43 +1,45 @@
 // One watched path, and what is known of the files below it. Every watch of that path shares it.
-import { type Stats, lstatSync, realpathSync, statSync } from "node:fs";
+// Events and polls only say where to look. The file system says what changed.
+import { type Stats, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
-import { isEventFile } from "../model/load-names.js";
+import { setImmediate } from "node:timers/promises";
+import { isEventFile, isPassedFolder } from "../model/load-names.js";
+import { type Layout, layoutOf } from "./classify.js";
 import { isMissing, reasonOf } from "./errors.js";
-import { watchEvents } from "./events.js";
-import { Folders } from "./folders.js";
-import { type Layout, layoutOf } from "./layout.js";
+import { Events } from "./events.js";
 import { isWithin } from "./names.js";
-import { type Visitor, walk } from "./walk.js";
+import { POLL_MS, Polling } from "./polling.js";
 
-// Events only say where to look; the file system says what changed. Some changes raise no event: while the watches
-// are set up, on network drives, past the system's limit on watches, and on macOS while the writer holds the file open.
-// Polling finds those.
-const POLL_MS = 100;
-const POLLED_FILES = 64;
-const POLLED_AGE_MS = 30 * 60_000;
-const RESCAN_MS = 30_000;
-/** A watch that joins this soon after a scan began does without one of its own. */
-const FRESH_MS = 5000;
+/** The coarsest step in which file systems keep times. */
+export const CLOCK_STEP_MS = 2000;
+/** The calls block, since each takes less time than a trip through the thread pool. Other work gets a turn this often. */
+const SLICE_MS = 10;
 
 export interface WatchedFile extends Layout {
   readonly path: string;
   readonly root: Root;
   size: number;
   modifiedAt: number;
-  /** Differs whenever the content or the permissions may. */
   stamp: string;
 }
+
+/** Differs whenever the content or the permissions may. */
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => [ino, size, mtimeMs, ctimeMs].join();
 
 /** Gets each path whose entry in `files` or `problems` came, changed or went. */
 export type RootListener = (file: string) => void;
 
-interface Events {
-  ready: boolean;
-  problem: string | null;
-  close: () => Promise<void>;
+interface Folder {
+  inode: number;
+  /** Null while the listing may lack a change that the folder's times would not show. */
+  stamp: string | null;
+  /** The paths in it that were listed, or have been found since. */
+  entries: Set<string>;
 }
 
 const shared = new Map<string, Root>();
+/** One for all roots, so that an idle process wakes seldom. */
+let pollTimer: NodeJS.Timeout | undefined;
 
 export class Root {
   readonly path: string;
@@ -46,44 +48,44 @@ export class Root {
   readonly problems = new Map<string, string>();
 
   readonly #listeners = new Set<RootListener>();
-  /** The files that changed last, oldest first. */
-  readonly #polled = new Set<string>();
-  readonly #visitor: Visitor = {
-    file: (file) => this.#look(file),
-    link: (link) => this.#judgeLink(link),
-    unreadable: (folder, error) => {
-      if (!isMissing(error)) this.#complain(folder, `Cannot read ${folder}: ${reasonOf(error)}`);
-    },
-  };
-  readonly #folders = new Folders(this.#visitor, (folder) => this.realPathOf(folder));
-  readonly #timers = [setInterval(() => this.#poll(), POLL_MS), setInterval(() => void this.scan(), RESCAN_MS)];
+  readonly #folders = new Map<string, Folder>();
+  /** The paths to look at. */
+  readonly #pending = new Set<string>();
+  readonly #events: Events;
+  readonly #polling: Polling;
+  #looking: Promise<void> | null = null;
   /** Where the path leads. Null while there is nothing there. */
-  #target: { real: string; isFolder: boolean; identity: string } | null = null;
-  #events: Events | null = null;
-  #wantsEvents = false;
-  #closingEvents: Promise<unknown> = Promise.resolve();
-  #lastScan: Promise<void> = Promise.resolve();
-  #lastScanAt = -Infinity;
-  #nextScan: Promise<void> | null = null;
+  #target: { real: string; inode: number } | null = null;
 
   private constructor(rootPath: string) {
     this.path = rootPath;
+    this.#polling = new Polling(rootPath, this.#folders, this.files);
+    this.#events = new Events(rootPath, (changed) => {
+      // Two writes within one step of the clock can leave the same stamp.
+      const known = this.files.get(changed);
+      if (known) known.stamp = "";
+      this.#queue(changed);
+    });
   }
 
   static acquire(rootPath: string, listener: RootListener): Root {
     const root = shared.get(rootPath) ?? new Root(rootPath);
     shared.set(rootPath, root);
+    pollTimer ??= setInterval(() => shared.forEach((each) => each.#poll()), POLL_MS);
     root.#listeners.add(listener);
+    root.#poll();
     return root;
   }
 
-  /** The last release ends the watch, and resolves once it holds no handle. */
-  async release(listener: RootListener): Promise<void> {
+  /** The last release gives back every handle. */
+  release(listener: RootListener): void {
     if (!this.#listeners.delete(listener) || this.#listeners.size > 0) return;
     shared.delete(this.path);
-    this.#timers.forEach(clearInterval);
-    this.#stopEvents();
-    await Promise.all([this.#closingEvents, this.#lastScan]);
+    this.#pending.clear();
+    this.#events.close();
+    if (shared.size > 0) return;
+    clearInterval(pollTimer);
+    pollTimer = undefined;
   }
 
   /** Where a file below this root must really be. If it is anywhere else, a link leads there. */
@@ -91,164 +93,144 @@ export class Root {
     return this.#target && path.join(this.#target.real, file.slice(this.path.length));
   }
 
-  /** Resolves once `files` is at least as new as this call. Scans never overlap. */
-  scan(): Promise<void> {
-    this.#nextScan ??= this.#lastScan = this.#lastScan.then(() => {
-      this.#nextScan = null;
-      return this.#scanNow();
-    });
-    return this.#nextScan;
-  }
-
-  /** Resolves once `files` is recent. What it lacks is found later, as any change is. */
-  recentScan(): Promise<void> {
-    return performance.now() - this.#lastScanAt < FRESH_MS ? this.#lastScan : this.scan();
-  }
-
-  /** Setting up events takes far longer than a scan, so it waits until a reader has had its history. */
-  wantEvents(): void {
-    this.#wantsEvents = true;
-    this.#startEvents();
-  }
-
-  async #scanNow(): Promise<void> {
-    if (this.#listeners.size === 0) return;
-    this.#lastScanAt = performance.now();
-    // Those that remain are found again.
-    this.problems.clear();
-    this.#locate();
-    if (this.#events?.problem) this.#complain(this.path, this.#events.problem);
-    const unseen = new Set(this.files.keys());
-    const unseenFolders = new Set(this.#folders.all());
-    const look = (file: string): void => {
-      unseen.delete(file);
-      this.#look(file);
-    };
-    if (this.#target?.isFolder) {
-      const note = (folder: string): void => {
-        unseenFolders.delete(folder);
-        this.#folders.note(folder);
-      };
-      await walk(this.path, { ...this.#visitor, file: look, folder: note });
-    } else if (this.#target) {
-      look(this.path);
-    }
-    for (const file of unseen) this.#look(file);
-    for (const folder of unseenFolders) this.#folders.forget(folder);
-    this.#startEvents();
-  }
-
-  /** Says whether the path leads somewhere else than it did. */
-  #locate(): boolean {
-    const before = this.#target?.identity;
-    this.#target = null;
-    try {
-      const stats = statSync(this.path);
-      if (stats.isDirectory() || stats.isFile()) {
-        const real = realpathSync.native(this.path);
-        this.#target = { real, isFolder: stats.isDirectory(), identity: `${real}:${stats.ino}` };
-      } else {
-        this.#complain(this.path, `Cannot follow ${this.path}: it is neither a file nor a folder`);
-      }
-    } catch (error) {
-      if (!isMissing(error)) this.#complain(this.path, `Cannot read ${this.path}: ${reasonOf(error)}`);
-    }
-    if (this.#target?.identity === before) return false;
-    this.#stopEvents();
-    return true;
-  }
-
-  #startEvents(): void {
-    if (!this.#wantsEvents || this.#events || !this.#target || this.#listeners.size === 0) return;
-    const events: Events = {
-      ready: false,
-      problem: null,
-      close: watchEvents(this.#target.real, {
-        change: (below) => this.#look(path.join(this.path, below)),
-        ready: () => {
-          events.ready = true;
-          void this.scan();
-        },
-        error: (error) => {
-          events.problem = `Changes in ${this.path} may show up to ${RESCAN_MS / 1000} s late: ${reasonOf(error)}`;
-          this.#complain(this.path, events.problem);
-        },
-      }),
-    };
-    this.#events = events;
-  }
-
-  #stopEvents(): void {
-    this.#closingEvents = Promise.allSettled([this.#closingEvents, this.#events?.close()]);
-    this.#events = null;
+  /** Resolves once `files` has every change that is known of, with all that lies in new folders. */
+  async settled(): Promise<void> {
+    await this.#looking;
   }
 
   #poll(): void {
-    if (this.#locate()) void this.scan();
-    else if (this.#events && this.#target?.isFolder) {
-      for (const folder of this.#events.ready ? this.#busyFolders() : this.#folders.all()) this.#folders.poll(folder);
-    }
-    for (const file of Array.from(this.#polled)) {
-      if (Date.now() - (this.files.get(file)?.modifiedAt ?? 0) > POLLED_AGE_MS) this.#polled.delete(file);
-      else this.#look(file);
-    }
+    for (const due of this.#polling.due(this.#events.failure === null)) this.#queue(due);
   }
 
-  /** The root, and the folders on the way to the files that changed last. */
-  #busyFolders(): Set<string> {
-    const folders = new Set([this.path]);
-    for (const file of this.#polled) {
-      for (let at = path.dirname(file); at.length > this.path.length; at = path.dirname(at)) folders.add(at);
+  #queue(changed: string): void {
+    this.#pending.add(changed);
+    this.#looking ??= this.#lookAtPending();
+  }
+
+  async #lookAtPending(): Promise<void> {
+    while (this.#pending.size > 0) {
+      await setImmediate();
+      const end = performance.now() + SLICE_MS;
+      for (const each of this.#pending) {
+        this.#pending.delete(each);
+        this.#look(each);
+        if (performance.now() > end) break;
+      }
     }
-    return folders;
+    this.#looking = null;
   }
 
   /** Brings one path's entry up to date. */
-  #look(file: string): void {
-    const isRoot = file === this.path;
-    let stats: Stats | undefined;
+  #look(at: string): void {
+    if (at !== this.path) {
+      if (isPassedFolder(path.basename(at))) return;
+      const parent = path.dirname(at);
+      if (!this.#folders.has(parent)) return this.#queue(parent);
+    }
+    let problem: string | undefined;
     try {
-      stats = (isRoot ? statSync : lstatSync)(file, { throwIfNoEntry: false });
+      problem = at === this.path ? this.#lookAtRoot() : this.#lookBelow(at);
     } catch (error) {
-      if (!isMissing(error)) return this.#complain(file, `Cannot read ${file}: ${reasonOf(error)}`);
+      if (!isMissing(error)) problem = `Cannot read ${at}: ${reasonOf(error)}`;
+      else this.#drop(at);
     }
-    if (stats?.isSymbolicLink()) this.#judgeLink(file);
-    if (!stats?.isFile() || !(isRoot || isEventFile(file))) {
-      if (this.files.delete(file)) this.#tell(file);
-      return;
-    }
+    if (problem === this.problems.get(at)) return;
+    if (problem === undefined) this.problems.delete(at);
+    else this.problems.set(at, problem);
+    this.#tell(at);
+  }
 
-    const { size, mtimeMs: modifiedAt } = stats;
-    const stamp = `${stats.ino}:${size}:${modifiedAt}:${stats.ctimeMs}`;
+  /** Gives the problem with it, if there is one. */
+  #lookAtRoot(): string | undefined {
+    const before = this.#target;
+    this.#target = null;
+    const stats = statSync(this.path, { throwIfNoEntry: false });
+    if (!stats?.isDirectory() && !stats?.isFile()) {
+      this.#drop(this.path);
+      return stats && `Cannot follow ${this.path}: it is neither a file nor a folder`;
+    }
+    const real = realpathSync.native(this.path);
+    this.#target = { real, inode: stats.ino };
+    if (stats.isDirectory()) {
+      this.#updateFolder(this.path, stats);
+    } else {
+      this.#updateFile(this.path, stats);
+      if (real !== before?.real || stats.ino !== before.inode) this.#events.watchRootFile(real);
+    }
+    const { failure } = this.#events;
+    return failure === null ? undefined : `${this.path} is polled, so changes may show a few seconds late: ${failure}`;
+  }
+
+  /** Gives the problem with it, if there is one. */
+  #lookBelow(at: string): string | undefined {
+    const stats = lstatSync(at, { throwIfNoEntry: false });
+    const { entries } = this.#folders.get(path.dirname(at)) as Folder;
+    if (stats && (!stats.isFile() || isEventFile(at))) entries.add(at);
+    else entries.delete(at);
+    if (stats?.isDirectory()) this.#updateFolder(at, stats);
+    else if (stats?.isFile() && isEventFile(at)) this.#updateFile(at, stats);
+    else this.#drop(at);
+    if (!stats?.isSymbolicLink() || !this.#leadsOut(at)) return undefined;
+    return `${at} is a link out of the watched folder. Watch its target too, to have it read.`;
+  }
+
+  #updateFile(file: string, stats: Stats): void {
     const known = this.files.get(file);
+    const stamp = stampOf(stats);
     if (known?.stamp === stamp) return;
-    if (known) Object.assign(known, { size, modifiedAt, stamp });
-    else this.files.set(file, { ...layoutOf(file), path: file, root: this, size, modifiedAt, stamp });
-
-    if (Date.now() - modifiedAt <= POLLED_AGE_MS) {
-      this.#polled.delete(file);
-      this.#polled.add(file);
-      if (this.#polled.size > POLLED_FILES) this.#polled.delete(this.#polled.values().next().value as string);
+    const { size, mtimeMs: modifiedAt } = stats;
+    if (known) {
+      Object.assign(known, { size, modifiedAt, stamp });
+    } else {
+      this.#drop(file);
+      this.files.set(file, { path: file, root: this, size, modifiedAt, stamp, ...layoutOf(file) });
     }
+    this.#polling.noteChange(file, modifiedAt);
     this.#tell(file);
+  }
+
+  #updateFolder(folder: string, stats: Stats): void {
+    const known = this.#folders.get(folder);
+    const stamp = stampOf(stats);
+    if (known?.stamp === stamp) return;
+    if (!known) this.#drop(folder);
+    // A folder above it has become a link.
+    if (realpathSync.native(folder) !== this.realPathOf(folder)) return this.#queue(path.dirname(folder));
+
+    this.#events.watchFolder(folder);
+    const entries = new Set(
+      readdirSync(folder, { withFileTypes: true })
+        .filter((entry) => !entry.isFile() || isEventFile(entry.name))
+        .map(({ name }) => path.join(folder, name)),
+    );
+    const isFresh = Math.abs(Date.now() - stats.mtimeMs) < CLOCK_STEP_MS;
+    this.#folders.set(folder, { inode: stats.ino, stamp: isFresh ? null : stamp, entries });
+    for (const entry of known?.entries ?? []) if (!entries.has(entry)) this.#queue(entry);
+    for (const entry of entries) if (known?.inode !== stats.ino || !known.entries.has(entry)) this.#queue(entry);
+  }
+
+  #drop(at: string): void {
+    if (this.files.delete(at)) this.#tell(at);
+    const folder = this.#folders.get(at);
+    if (!folder) return;
+    this.#folders.delete(at);
+    this.#events.forget(at);
+    for (const entry of folder.entries) {
+      this.problems.delete(entry);
+      this.#drop(entry);
+    }
   }
 
   /** No link is followed: what lies inside the root is found by its own path, and nothing outside may be read. */
-  #judgeLink(link: string): void {
+  #leadsOut(link: string): boolean {
     try {
       const real = realpathSync.native(link);
-      if (!this.#target || isWithin(this.#target.real, real) || isWithin(real, this.#target.real)) return;
-      if (!isEventFile(link) && !statSync(real).isDirectory()) return;
-      this.#complain(link, `${link} is a link out of the watched folder. Watch its target too, to have it read.`);
+      if (!this.#target || isWithin(this.#target.real, real) || isWithin(real, this.#target.real)) return false;
+      return isEventFile(link) || statSync(real).isDirectory();
     } catch {
       // It leads nowhere, or in a circle.
+      return false;
     }
-  }
-
-  #complain(file: string, message: string): void {
-    if (this.problems.has(file)) return;
-    this.problems.set(file, message);
-    this.#tell(file);
   }
 
   #tell(file: string): void {

@@ -6,8 +6,6 @@ import { isEventFile, isPassedFolder } from "../model/load-names.js";
 import { isMissing } from "./errors.js";
 
 export interface Visitor {
-  /** Is called before the folder is listed. */
-  folder?: (folder: string) => void;
   file: (file: string) => void;
   /** The walk follows no link by itself. */
   link: (link: string) => void;
@@ -15,7 +13,7 @@ export interface Visitor {
 }
 
 /** Visits the files and links among a folder's entries, and gives the folders. */
-export function visitEntries(folder: string, entries: readonly Dirent[], visitor: Visitor): string[] {
+function visitEntries(folder: string, entries: readonly Dirent[], visitor: Visitor): string[] {
   const below: string[] = [];
   const prefix = folder.endsWith(path.sep) ? folder : folder + path.sep;
   for (const entry of entries) {
@@ -30,7 +28,6 @@ export function visitEntries(folder: string, entries: readonly Dirent[], visitor
 /** Visits in no fixed order. A folder that vanishes meanwhile counts as empty. */
 export async function walk(folder: string, visitor: Visitor): Promise<void> {
   let entries: Dirent[];
-  visitor.folder?.(folder);
   try {
     entries = await readdir(folder, { withFileTypes: true });
   } catch (error) {

@@ -1,12 +1,16 @@
 // The public interface of the watcher.
 import type { RecordPlace } from "../model/api.js";
-import type { Chunk } from "../model/chunk.js";
+import type { Chunk, SourcePosition } from "../model/chunk.js";
 
 export interface WatchOptions {
   /** Follows this session only. For Codex, the id of its top thread. */
   session?: string;
   /** How many of the newest agent files are replayed first. `Infinity` replays all. Default: 200. */
   backfillFiles?: number;
+  /** How many bytes are replayed first, besides the sessions of running clients. Default: no limit. */
+  backfillBytes?: number;
+  /** What the reader has already, as `swarm.positions()` gives it. Those files go on from there. */
+  resume?: readonly SourcePosition[];
   /** Closes the watch. */
   signal?: AbortSignal;
 }
@@ -16,6 +20,12 @@ export interface WatchedSession {
   id: string;
   /** Claude Code's name for its project folder, or a Codex session's working folder. */
   project: string | null;
+  /** The title that its client gave it, or else the start of its first prompt. */
+  title: string | null;
+  /** Its working folder. */
+  cwd: string | null;
+  /** As `Session.producer`. */
+  producer: string | null;
   /** When one of its files last changed, in epoch milliseconds. */
   modifiedAt: number;
   /** The size of its files on disk. */

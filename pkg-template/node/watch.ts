@@ -1,16 +1,20 @@
 // One reader's watch: history first, then live chunks.
 import path from "node:path";
 import type { RecordPlace } from "../model/api.js";
-import { type Chunk, TAG } from "../model/chunk.js";
+import { type Chunk, type SourcePosition, TAG } from "../model/chunk.js";
 import { SwarmError } from "../model/errors.js";
 import { isCompressed } from "../model/load-names.js";
-import { newest, withCompanions } from "./backfill.js";
+import { admits, likelySources } from "./admission.js";
+import { type Limits, type ReplayRequest, planReplay } from "./backfill.js";
 import { defaultPaths } from "./default-paths.js";
+import { listSessions, listedSessionOf } from "./listing.js";
 import { Mount } from "./mount.js";
 import { nameRoots, outermost, withoutCompression } from "./names.js";
-import { readContent } from "./reading.js";
+import { POLL_MS } from "./polling.js";
+import { Processes } from "./processes.js";
+import { readContent, withOpen } from "./reading.js";
 import type { WatchedFile } from "./root.js";
-import { Catalog } from "./sessions.js";
+import { Catalog, ownerOf } from "./sessions.js";
 import { checkOptions, checkPaths, isReadable } from "./watch-options.js";
 import type { Watch, WatchOptions, WatchedSession } from "./watch-api.js";
 
@@ -18,9 +22,12 @@ const DEFAULT_BACKFILL_FILES = 200;
 
 type Chunks = AsyncGenerator<Chunk, void>;
 
-class FolderWatch implements Watch {
+export class FolderWatch implements Watch {
   readonly #options: WatchOptions;
-  readonly #limit: number;
+  readonly #limits: Limits;
+  /** The positions that no cursor has taken up yet, by source. */
+  readonly #resume: Map<string, SourcePosition>;
+  readonly #processes = new Processes();
   #mounts: Mount[] = [];
   /** Replays that wait for the reader. They go before live changes. */
   readonly #replays: (() => Chunks)[] = [];
@@ -29,11 +36,13 @@ class FolderWatch implements Watch {
   #wake: (() => void) | undefined;
   #taken = false;
   #closed = false;
-  #released: Promise<unknown> = Promise.resolve();
+  #polledAt = 0;
 
   constructor(paths: string | readonly string[], options: WatchOptions) {
     this.#options = checkOptions(options);
-    this.#limit = options.backfillFiles ?? DEFAULT_BACKFILL_FILES;
+    this.#limits = { files: options.backfillFiles ?? DEFAULT_BACKFILL_FILES, bytes: options.backfillBytes ?? Infinity };
+    this.#resume = new Map(options.resume?.map((position) => [position.source, position]));
+    for (const source of this.#resume.keys()) this.#processes.noteResumed(source);
     this.setPaths(paths);
     if (options.signal?.aborted) void this.close();
     else options.signal?.addEventListener("abort", this.close);
@@ -59,44 +68,62 @@ class FolderWatch implements Watch {
         new Mount(root, names[index] as string, () => this.#wake?.()),
     );
     // Only now, so that a root that stays under another name is never without a holder.
-    this.#release(before.filter((mount) => !this.#mounts.includes(mount)));
+    for (const mount of before) if (!this.#mounts.includes(mount)) mount.close();
     const added = this.#mounts.filter((mount) => !before.includes(mount));
     if (added.length > 0 || before.length === 0) this.#queue(() => this.#replayMounts(added));
   };
 
   sessions = async (): Promise<WatchedSession[]> => {
     await this.#ready();
-    const { session } = this.#options;
-    const all = await this.#catalog().sessions((file) => this.#mountOf(file)?.isOmitted(file) ?? false);
-    return all.filter(({ id }) => session === undefined || id === session);
+    const isOmitted = (file: WatchedFile): boolean => this.#mountOf(file)?.isOmitted(file) ?? false;
+    return listSessions(await this.#inScope(this.#files()), this.#catalog(), isOmitted);
   };
 
-  open = async (sessionId: string): Promise<boolean> => {
+  open = (sessionId: string): Promise<boolean> => this.openAll([sessionId]);
+
+  /** As `open`, with one pass over the files and one replay. False if none of them is known. */
+  openAll = async (sessionIds: readonly string[]): Promise<boolean> => {
     await this.#ready();
-    const files = await this.#inScope(await this.#catalog().filesOf(sessionId));
-    if (files.length > 0) this.#queue(() => this.#replay(files));
-    return files.length > 0;
+    const wanted = new Set<string | null>(sessionIds);
+    const catalog = this.#catalog();
+    const required: WatchedFile[] = [];
+    for (const file of await this.#inScope(this.#files())) {
+      if (wanted.has(await listedSessionOf(file, catalog))) required.push(file);
+    }
+    if (required.length > 0) this.#queue(() => this.#replay({ required, offered: [] }));
+    return required.length > 0;
   };
 
   read = async (place: RecordPlace): Promise<Uint8Array | null> => {
     if (!isReadable(place)) return null;
     await this.#ready();
     const [file] = await this.#inScope(this.#mounts.flatMap((mount) => mount.fileOf(place.source) ?? []));
-    const bytes = file && (await readContent(file, place.offset, place.length).catch(() => null));
+    if (!file) return null;
+    const bytes = await withOpen(file, async (open) =>
+      (await admits(file, open)) ? readContent(open, place.offset, place.length) : null,
+    ).catch(() => null);
     return bytes?.length === place.length ? bytes : null;
   };
 
   close = async (): Promise<void> => {
     this.#closed = true;
     this.#options.signal?.removeEventListener("abort", this.close);
-    this.#release(this.#mounts.splice(0));
+    for (const mount of this.#mounts.splice(0)) mount.close();
     this.#wake?.();
     // This closes the file that a paused reader has open.
-    await Promise.all([this.#chunks.return(), this.#released]);
+    await this.#chunks.return();
   };
 
-  #release(mounts: Mount[]): void {
-    this.#released = Promise.all([this.#released, ...mounts.map((mount) => mount.close())]);
+  /** Whether any file is in its scope. */
+  async hasFiles(): Promise<boolean> {
+    await this.#ready();
+    return (await this.#inScope(this.#files())).length > 0;
+  }
+
+  /** What is wrong with the watched paths themselves. */
+  async problems(): Promise<string[]> {
+    await this.#ready();
+    return this.#mounts.flatMap(({ root }) => root.problems.get(root.path) ?? []);
   }
 
   #queue(replay: () => Chunks): void {
@@ -121,9 +148,9 @@ class FolderWatch implements Watch {
     return this.#mounts.find(({ root }) => root === file.root);
   }
 
-  #inScope(files: WatchedFile[]): Promise<WatchedFile[]> | WatchedFile[] {
+  async #inScope(files: WatchedFile[]): Promise<WatchedFile[]> {
     const { session } = this.#options;
-    return session === undefined ? files : this.#catalog().filesOf(session, files);
+    return likelySources(session === undefined ? files : await this.#catalog().filesOf(session, files));
   }
 
   async *#run(): Chunks {
@@ -133,43 +160,86 @@ class FolderWatch implements Watch {
         yield* replay();
         continue;
       }
-      for (const { root } of this.#mounts) root.wantEvents();
       const busy = this.#mounts.filter(({ changed }) => changed.size > 0);
-      if (busy.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
-      else for (const mount of busy) yield* this.#takeChange(mount);
+      if (busy.length === 0) await this.#sleep();
+      for (const mount of busy) yield* this.#takeChange(mount, mount.changed.values().next().value);
+      if (!this.#closed && performance.now() - this.#polledAt >= POLL_MS / 2) yield* this.#poll();
     }
+  }
+
+  async #sleep(): Promise<void> {
+    const needsPoll = !this.#processes.isEmpty || this.#mounts.some(({ renamed }) => renamed.size > 0);
+    const timer = needsPoll ? setTimeout(() => this.#wake?.(), POLL_MS) : undefined;
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+    clearTimeout(timer);
+  }
+
+  /** Checks what raises no event: the end of a process, and a write to a file that was renamed. */
+  *#poll(): Generator<Chunk> {
+    this.#polledAt = performance.now();
+    for (const { renamed, changed } of this.#mounts) for (const file of renamed) changed.add(file);
+    yield* this.#processes.changes(true);
   }
 
   async *#replayMounts(mounts: Mount[]): Chunks {
     await this.#ready();
-    const files = await this.#inScope(mounts.flatMap((mount) => mount.files()));
-    yield* this.#replay(newest(files, this.#limit));
+    const offered = await this.#inScope(mounts.flatMap((mount) => mount.files()));
+    const isRequired = (file: WatchedFile): boolean =>
+      file.path === file.root.path || (this.#resume.size > 0 && this.#positionOf(file) !== undefined);
+    yield* this.#replay({ required: offered.filter(isRequired), offered });
   }
 
-  /** Sends the history of these files and their companions, but for those that are followed already. */
-  async *#replay(chosen: WatchedFile[]): Chunks {
+  #positionOf(file: WatchedFile): SourcePosition | undefined {
+    return this.#resume.get(this.#mountOf(file)?.sourceOf(file.path) ?? "");
+  }
+
+  /** Whether it has history that has not been sent. */
+  #isUnread = (file: WatchedFile): boolean => {
+    const mount = this.#mountOf(file);
+    return mount !== undefined && mount.wasThere(file) && !mount.cursorOf(file.path);
+  };
+
+  /** Sends the history of some files and their companions, but for those that are followed already. */
+  async *#replay(request: ReplayRequest): Chunks {
     const pool = await this.#inScope(this.#files());
-    const steps = (await withCompanions(chosen, pool, this.#catalog())).flatMap((file) => {
+    const planned = await planReplay(request, pool, this.#limits, this.#catalog(), this.#isUnread);
+    const steps = planned.flatMap((file) => {
       const mount = this.#mountOf(file);
-      if (!mount || !mount.wasThere(file) || mount.cursorOf(file.path)) return [];
-      return { file, mount, cursor: mount.follow(file.path) };
+      const cursor = mount?.follow(file.path, this.#positionOf(file));
+      if (mount) this.#resume.delete(mount.sourceOf(file.path));
+      return mount && cursor ? { file, mount, cursor } : [];
     });
     const omittedFiles = pool.filter((file) => this.#mountOf(file)?.isOmitted(file)).length;
     const marker = { ...TAG, kind: "backfill", id: (this.#backfills += 1), omittedFiles } as const;
+    for (const file of planned) await this.#noteProcess(file);
 
     if (this.#closed) return;
     yield { ...marker, status: "started" };
+    yield* this.#processes.changes(false);
+    const waiting = new Set(planned);
     for (const { file, mount, cursor } of steps) {
+      waiting.delete(file);
       if (!this.#mounts.includes(mount)) continue;
       const historyEnd = mount.historyEnd(file);
       yield* cursor.advance(file, historyEnd);
       if (file.size !== historyEnd) mount.changed.add(file.path);
+      yield* this.#takeChangesMeanwhile(waiting);
     }
     if (!this.#closed) yield { ...marker, status: "done" };
   }
 
-  async *#takeChange(mount: Mount): Chunks {
-    const [changed] = mount.changed;
+  /** Keeps a long replay from holding up live work. Changes that need history of their own wait for its end. */
+  async *#takeChangesMeanwhile(waiting: ReadonlySet<WatchedFile>): Chunks {
+    for (const mount of this.#mounts) {
+      for (const changed of Array.from(mount.changed)) {
+        const file = mount.root.files.get(changed);
+        if (!file || file.role === "state" || waiting.has(file)) continue;
+        if (!this.#isUnread(file) && !mount.isLateHistory(file)) yield* this.#takeChange(mount, changed);
+      }
+    }
+  }
+
+  async *#takeChange(mount: Mount, changed: string | undefined): Chunks {
     if (changed === undefined || !this.#mounts.includes(mount)) return;
     mount.changed.delete(changed);
 
@@ -182,41 +252,65 @@ class FolderWatch implements Watch {
     const file = mount.root.files.get(changed);
     const cursor = mount.cursorOf(changed);
     if (!file) {
-      if (cursor && !mount.root.files.has(withoutCompression(changed))) yield* cursor.end();
+      if (cursor && !mount.root.files.has(withoutCompression(changed))) yield* cursor.leave();
+    } else if (file.role === "state") {
+      if ((await this.#inScope([file])).length > 0) yield* this.#takeState(mount, file);
     } else if (cursor) {
       if (!isCompressed(changed) || cursor.failed) yield* cursor.advance(file);
     } else if ((await this.#inScope([file])).length > 0) {
       yield* this.#takeUp(mount, file);
     }
+    if (cursor?.isRenamed) mount.renamed.add(changed);
+    else mount.renamed.delete(changed);
+  }
+
+  /** A client has said what it does. It may have opened an old session, to which it has written nothing yet. */
+  async *#takeState(mount: Mount, file: WatchedFile): Chunks {
+    const cursor = mount.follow(file.path);
+    const session = await this.#noteProcess(file);
+    const siblings = session === null ? [] : this.#files().filter((each) => each.session === session);
+    const unread = siblings.filter((each) => each.id === session && this.#isUnread(each));
+    if (unread.length > 0) yield* this.#replay({ required: unread, offered: siblings });
+    yield* cursor.advance(file);
+    yield* this.#processes.changes(true);
+  }
+
+  /** Gives the session of a state file, and null for any other. */
+  async #noteProcess(file: WatchedFile): Promise<string | null> {
+    const { session = null, process: client } = (file.role === "state" && (await ownerOf(file))) || {};
+    if (session !== null && client) this.#processes.note(session, client, file.modifiedAt);
+    return session;
   }
 
   /** Starts on a file that has not been followed so far. */
   async *#takeUp(mount: Mount, file: WatchedFile): Chunks {
     if (mount.isLateHistory(file)) {
-      // A whole folder may have been moved in, and the limit holds for it too.
-      await mount.root.scan();
+      // A whole folder may have been moved in, and the limits hold for it too.
+      await mount.root.settled();
       const late = mount.files().filter((each) => mount.isLateHistory(each));
       for (const each of late) {
         mount.markAsHistory(each);
         mount.changed.delete(each.path);
       }
-      if (late.length > 0) yield* this.#replay(newest(await this.#inScope(late), this.#limit));
+      const required = late.filter((each) => each.path === mount.root.path);
+      if (late.length > 0) yield* this.#replay({ required, offered: await this.#inScope(late) });
     } else if (!mount.wasThere(file)) {
       yield* mount.follow(file.path).advance(file);
     } else if (!isCompressed(file.path)) {
       // A session that was left out has come back to life.
       const catalog = this.#catalog();
       const session = await catalog.sessionOf(file);
-      const siblings = session === null ? [] : await catalog.filesOf(session);
-      yield* this.#replay([file, ...newest(siblings, this.#limit)]);
+      const kin = this.#files().filter(({ producer }) => producer === file.producer || file.producer === null);
+      const siblings = session === null ? [] : await this.#inScope(await catalog.filesOf(session, kin));
+      yield* this.#replay({ required: [file], offered: siblings });
       mount.changed.add(file.path);
     }
   }
 }
 
 /**
- * Follows files and folders, which need not exist yet. With no paths, it follows the user's Claude Code and Codex
- * folders. It keeps the process alive until it is closed.
+ * Follows files and folders, which need not exist yet. With no paths, it follows the folders of the user's
+ * clients. It keeps the process alive until it is closed.
  */
 export function watch(paths: string | readonly string[] = defaultPaths(), options: WatchOptions = {}): Watch {
   return new FolderWatch(paths, options);

@@ -27,6 +27,10 @@ test("a bad flag ends with one line that names it", async (t) => {
     [["--sample", "logs"], "--sample"],
     [["tail", "--port", "1"], "--port"],
     [["hooks", "--port", "0"], "fixed port"],
+    [["hooks", "--client", "vim"], "codex"],
+    [["otel", "--port", "0"], "fixed port"],
+    [["--backfill-bytes", "1G"], '"1G"'],
+    [["ftp://127.0.0.1/events"], "http://"],
   ]) {
     const { code, stdout, stderr } = await runCommand(t, args);
     assert.deepEqual([code, stdout], [2, ""], args.join(" "));
@@ -58,24 +62,33 @@ test("Ctrl-C ends it cleanly with a page and standard input open, and the folder
 
 test("with no path it follows the user's folders, wherever the environment puts them", async (t) => {
   const home = tempFolder(t);
-  for (const name of [
-    ".claude/projects/a",
-    ".codex/sessions/b",
-    "claude/projects/c",
-    "codex/sessions/d",
-    ".claude/history",
+  const names = {
+    ".claude/projects/a": "projects/a",
+    ".codex/sessions/b": "sessions/b",
+    ".codex/archived_sessions/c": "archived_sessions/c",
+    ".codex/session_index": "session_index",
+    ".gemini/tmp/d": "tmp/d",
+    ".copilot/session-state/e": "session-state/e",
+  };
+  const elsewhere = tempFolder(t);
+  const moved = {
+    CLAUDE_CONFIG_DIR: path.join(elsewhere, ".claude"),
+    CODEX_HOME: path.join(elsewhere, ".codex"),
+    GEMINI_CLI_HOME: elsewhere,
+    COPILOT_HOME: path.join(elsewhere, ".copilot"),
+  };
+  for (const [env, folder, text] of [
+    [{}, home, "{}\n"],
+    [moved, elsewhere, "[]\n"],
   ]) {
-    put(home, `${name}.jsonl`, "{}\n");
-  }
-  const moved = { CLAUDE_CONFIG_DIR: path.join(home, "claude"), CODEX_HOME: path.join(home, "codex") };
-  for (const [env, expected] of [
-    [{}, ["projects/a.jsonl", "sessions/b.jsonl"]],
-    [moved, ["projects/c.jsonl", "sessions/d.jsonl"]],
-  ]) {
+    for (const name of [...Object.keys(names), ".claude/history"]) put(folder, `${name}.jsonl`, text);
     const server = await serve(t, [], { home, env });
     const { mirror } = openStream(t, server);
     await mirror.replayed();
-    assert.deepEqual(mirror.sources(), expected);
+    assert.deepEqual(
+      Object.fromEntries(mirror.sources().map((source) => [source, mirror.text(source)])),
+      Object.fromEntries(Object.values(names).map((name) => [`${name}.jsonl`, text])),
+    );
     assert.equal(server.command.stderr, "");
   }
 });
@@ -84,13 +97,33 @@ test("with no folders it says so, offers the sample, and follows them once they 
   const server = await serve(t, []);
   const { command } = server;
   await command.when(() => /Found no Claude Code or Codex folder.*\n.*sample/.test(command.stderr));
-  assert.deepEqual(
-    (await statusOf(server)).paths.map(({ exists }) => exists),
-    [false, false],
-  );
-  const { mirror } = openStream(t, server);
+  const { mirror, statuses } = openStream(t, server);
+  const existing = () => statuses.at(-1)?.paths.filter(({ exists }) => exists).length;
+  await mirror.when(() => existing() === 0);
   put(command.home, ".claude/projects/shop/a.jsonl", "{}\n");
   await mirror.holds("projects/shop/a.jsonl", "{}\n");
+  await mirror.when(() => existing() === 1);
+});
+
+test("a session that no file belongs to is named, until it turns up", async (t) => {
+  const folder = tempFolder(t);
+  const server = await serve(t, [folder, "--session", "s1"]);
+  const tail = new Command(t, ["tail", folder, "--session", "s1"]);
+  for (const command of [server.command, tail]) {
+    await command.when(() => command.stderr.includes("No file belongs to the session s1."));
+  }
+  const { mirror, statuses } = openStream(t, server);
+  await mirror.when(() => statuses.at(-1)?.session.found === false);
+  put(folder, "s1/subagents/agent-a1.jsonl", "");
+  await mirror.when(() => statuses.at(-1).session.found);
+});
+
+test("a pipe without - is drained, and the command says how to follow it", async (t) => {
+  for (const command of [(await serve(t, [tempFolder(t)])).command, new Command(t, ["tail", tempFolder(t)])]) {
+    await new Promise((resolve) => command.process.stdin.write("x".repeat(4_000_000), resolve));
+    await command.when(() => command.stderr.includes("To follow it, add - to the command."));
+    assert.equal(await command.stop(), 0);
+  }
 });
 
 test("--sample watches nothing", async (t) => {

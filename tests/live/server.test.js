@@ -176,7 +176,9 @@ test("a page that reconnects gets only the hooks that it missed", async (t) => {
   const { server, post } = await serveLogs(t);
   await post('{"n":1}');
   const first = openStream(t, server);
-  const { source, offset } = await first.mirror.when(() => first.notices.find(({ type }) => type === "position"));
+  const { source, offset } = await first.mirror.when(() =>
+    first.notices.find((notice) => notice.source?.startsWith("hooks-")),
+  );
   first.socket.terminate();
   await post('{"n":2}');
 
@@ -188,6 +190,51 @@ test("a page that reconnects gets only the hooks that it missed", async (t) => {
     [1, 2],
   );
   assert.equal(JSON.parse(mirror.textSent(source, false)).payload.n, 2);
+});
+
+test("a page that reconnects, even to a restarted command, gets only what the files have gained", async (t) => {
+  const { folder, server } = await serveLogs(t);
+  const first = openStream(t, server);
+  const position = await first.mirror.when(() => first.notices.find(({ type }) => type === "position"));
+  await server.command.stop();
+  put(folder, "logs/a.jsonl", "abc", { append: true });
+
+  const restarted = await serve(t, [path.join(folder, "logs")]);
+  for (const [message, expected] of [
+    [JSON.stringify([position]), "abc"],
+    ['[{"source":7}', "0123456789abc"],
+  ]) {
+    const { socket, mirror, statuses } = openStream(t, restarted, "&resume");
+    mirror.bytes = new Map(first.mirror.bytes);
+    socket.on("open", () => socket.send(message));
+    await mirror.replayed();
+    assert.equal(mirror.textSent("logs/a.jsonl", false), expected);
+    assert.equal((await mirror.when(() => statuses[0])).feed, first.statuses[0].feed);
+  }
+});
+
+test("hooks outlast a restart on the same paths for a day, in a file that only the user can read", async (t) => {
+  const { folder, server, post } = await serveLogs(t);
+  const { home } = server.command;
+  await post('{"n":1}');
+  await server.command.stop("SIGKILL");
+  const received = path.join(home, ".local/state/swarmlens/received");
+  const [kept] = fs.readdirSync(received).map((name) => path.join(received, name));
+  if (process.platform !== "win32") assert.equal(fs.statSync(kept).mode & 0o777, 0o600);
+  fs.appendFileSync(kept, Buffer.from([200, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 123]));
+
+  const replayedOn = async (...args) => {
+    const { mirror } = openStream(t, await serve(t, args, { home }));
+    await mirror.replayed();
+    return hooksIn(mirror).map(({ payload }) => payload.n);
+  };
+  const logs = path.join(folder, "logs");
+  assert.deepEqual(await replayedOn(logs), [1]);
+  assert.deepEqual(await replayedOn(tempFolder(t)), []);
+  assert.deepEqual(await replayedOn(logs, "--session", "s1"), []);
+  fs.utimesSync(kept, 0, 0);
+  assert.deepEqual(await replayedOn(logs), []);
+  assert.deepEqual(fs.readdirSync(received), []);
 });
 
 test("with --session, the hooks of other sessions are answered and dropped", async (t) => {

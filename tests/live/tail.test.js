@@ -3,7 +3,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { writeSources } from "../support/transcript.js";
 import { Command, runCommand } from "./support/command.js";
-import { tempFolder } from "./support/files.js";
+import { put, tempFolder } from "./support/files.js";
 import { SESSION, hook, lines, runSources, startAgent } from "./support/run.js";
 
 const printed = (stdout) =>
@@ -37,6 +37,23 @@ test("prints a line as a subagent starts and completes, and none for history", a
   assert.ok(duration >= 0);
   assert.equal(await command.stop(), 0);
   assert.equal(printed(command.stdout).length, 2);
+});
+
+test("a start has its task when the transcript comes after the sidecar", async (t) => {
+  const folder = tempFolder(t);
+  const command = new Command(t, ["tail", folder]);
+  await command.when(() => command.stderr.includes("Following"));
+  const sidecar = { agentType: "Explore", description: "Count the orders", requestShape: "background" };
+  put(folder, `-home-dev-shop/${SESSION}/subagents/agent-a1.meta.json`, JSON.stringify(sidecar));
+  // Once a later agent has been printed, the first is known by its sidecar alone.
+  startAgent(folder, "a2", "Count the refunds");
+  await command.when(() => command.stdout.includes("Count the refunds"));
+  startAgent(folder, "a1", "Count the orders");
+  await command.when(() => printed(command.stdout).length === 2);
+  assert.deepEqual(
+    printed(command.stdout).map((line) => line.task_preview),
+    ["Count the refunds.", "Count the orders."],
+  );
 });
 
 test("ends with standard input, after announcing the ends that were waiting for a retry", async (t) => {

@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { uuid } from "../support/transcript.js";
+import { watch } from "swarmlens/node";
+import { uuid, writeSources } from "../support/transcript.js";
 import { put, tempFolder } from "./support/files.js";
 import { mirrorWatch } from "./support/mirror.js";
 import { COMPRESSED, COMPRESSED_FILE, rollout, rolloutName } from "./support/rollouts.js";
+import { hook, lines, runSources } from "./support/run.js";
 
 const [OLD, MIDDLE, NEW] = [uuid(1), uuid(2), uuid(3)];
 
@@ -204,4 +206,130 @@ test("a compressed file that is cut off is reported, and the others are read", a
   await mirror.replayed();
   assert.match(mirror.ofKind("unreadable")[0].message, /cut\.jsonl\.zst: it is not a whole Zstandard file/);
   assert.equal(mirror.text("sessions/whole.jsonl"), "whole");
+});
+
+test("a budget in bytes takes the newest files that fit with their companions, and no journal without its session", async (t) => {
+  const folder = tempFolder(t);
+  const root = threeSessions(folder);
+  put(folder, main(NEW), "x".repeat(5000), { minutesAgo: 105 });
+  const backfillBytes = whole(MIDDLE).join("\n").length + 1;
+  const { files, mirror } = mirrorWatch(t, root, { backfillBytes });
+  assert.equal((await mirror.replayed()).omittedFiles, 6);
+  assert.deepEqual(mirror.sources(), whole(MIDDLE).toSorted());
+
+  await files.openAll([OLD, NEW]);
+  assert.equal((await mirror.replayed(2)).omittedFiles, 0);
+  assert.deepEqual(mirror.sources(), [...[OLD, MIDDLE, NEW].flatMap(whole), ...JOURNALS].toSorted());
+});
+
+test("what is written during a replay does not wait for its end", async (t) => {
+  const folder = tempFolder(t);
+  const root = threeSessions(folder);
+  const { mirror: other } = mirrorWatch(t, root);
+  const files = watch(root);
+  t.after(files.close);
+  const seen = [];
+  for await (const { kind, source, live, status } of files) {
+    if (status === "done") break;
+    if (kind === "data" && seen.push([source, live]) === 1) {
+      put(folder, source, "more\n", { append: true });
+      await other.when(() => other.text(source)?.endsWith("more\n"));
+    }
+  }
+  assert.deepEqual(seen.slice(0, 2), [
+    [main(NEW), false],
+    [main(NEW), true],
+  ]);
+});
+
+test("lists sessions with their titles, folders and producers, and logs that were left out among them", async (t) => {
+  const root = tempFolder(t);
+  const [titled, untitled, thread, logged] = [20, 21, 22, 23].map(uuid).toSorted();
+  writeSources(root, [...runSources(titled), ...runSources(untitled)]);
+  const filler = `${JSON.stringify({ type: "progress", text: "x".repeat(200_000) })}\n`;
+  const title = lines({ type: "custom-title", customTitle: "Spring audit", sessionId: titled });
+  put(root, `projects/-home-dev-shop/${titled}.jsonl`, filler + title, { append: true });
+  put(root, `sessions/${rolloutName(thread)}`, rollout(thread));
+  put(
+    root,
+    "session_index.jsonl",
+    lines({ id: thread, thread_name: "Stocktaking", updated_at: "2026-03-01T14:00:09Z" }),
+  );
+  put(root, "hooks.jsonl", lines(hook("SubagentStart", "a1", logged)));
+  put(root, `projects/shop/${uuid(24)}/workflows/wf_1.json`, "{}");
+
+  const { files, mirror } = mirrorWatch(t, root, { backfillFiles: 0 });
+  const { omittedFiles } = await mirror.replayed();
+  const sessions = (await files.sessions()).toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  assert.deepEqual(
+    sessions.map(({ id, title: told, cwd, producer }) => [id, told, cwd, producer]),
+    [
+      [titled, "Spring audit", "/home/dev/shop", "claude-code"],
+      [untitled, "Audit the shop.", "/home/dev/shop", "claude-code"],
+      [thread, "Stocktaking", "/home/dev/shop", "codex"],
+      [logged, null, "/home/dev/shop", "claude-code"],
+    ],
+  );
+  assert.equal(
+    sessions.reduce((sum, each) => sum + each.omittedFiles, 0),
+    omittedFiles,
+  );
+  await files.openAll(sessions.map(({ id }) => id));
+  assert.equal((await mirror.replayed(2)).omittedFiles, 0);
+});
+
+test("a Gemini session takes in its subagents, and a Copilot session is known by its folder", async (t) => {
+  const root = path.join(tempFolder(t), "home");
+  const head = (sessionId) => lines({ sessionId, projectHash: "h", startTime: "2026-03-01T14:00:00Z", kind: "main" });
+  const own = [
+    put(root, `tmp/shop/chats/${NEW}/${uuid(30)}.jsonl`, head(uuid(30))),
+    put(root, "tmp/shop/chats/session-2026-03-01T14-00-new.jsonl", head(NEW)),
+  ];
+  put(root, "tmp/shop/chats/session-2026-03-01T13-00-old.jsonl", head(OLD));
+  put(root, `session-state/${MIDDLE}/events.jsonl`, "");
+  const { mirror } = mirrorWatch(t, root, { session: NEW });
+  await mirror.replayed();
+  assert.deepEqual(
+    mirror.sources().map((source) => path.join(root, "..", source)),
+    own.toSorted(),
+  );
+  const { files } = mirrorWatch(t, root);
+  assert.deepEqual((await files.sessions()).map(({ id }) => id).toSorted(), [OLD, MIDDLE, NEW].toSorted());
+});
+
+/** The positions at which a reader's chunks end. */
+const positionsOf = (mirror) =>
+  mirror.ofKind("data").map(({ source, offset, bytes, mark }) => ({ source, offset: offset + bytes.length, mark }));
+
+test("resuming sends only what is new, whatever the limits, and a rewritten file from its start", async (t) => {
+  const root = path.join(tempFolder(t), "logs");
+  const long = "0123456789".repeat(500);
+  for (const name of ["same", "grown", "rewritten", "cut"]) put(root, `${name}.jsonl`, long);
+  put(root, "packed.jsonl", COMPRESSED.text);
+  const first = mirrorWatch(t, root);
+  await first.mirror.replayed();
+  await first.files.close();
+
+  put(root, "grown.jsonl", "more", { append: true });
+  put(root, "rewritten.jsonl", `x${long}`);
+  put(root, "cut.jsonl", long.slice(0, 2000));
+  put(root, "packed.jsonl.zst", fs.readFileSync(COMPRESSED_FILE));
+  fs.rmSync(path.join(root, "packed.jsonl"));
+  const { mirror } = mirrorWatch(t, root, { resume: positionsOf(first.mirror), backfillFiles: 0, backfillBytes: 0 });
+  mirror.bytes = first.mirror.bytes;
+  assert.equal((await mirror.replayed()).omittedFiles, 0);
+  assert.deepEqual(
+    mirror
+      .ofKind("data")
+      .map(({ source, offset, bytes, live }) => [source, offset, bytes.length, live])
+      .toSorted(),
+    [
+      ["logs/cut.jsonl", 0, 2000, false],
+      ["logs/grown.jsonl", 5000, 4, false],
+      ["logs/rewritten.jsonl", 0, 5001, false],
+    ],
+  );
+  put(root, "same.jsonl", "!", { append: true });
+  await mirror.holds("logs/same.jsonl", `${long}!`);
+  assert.equal(mirror.textSent("logs/same.jsonl", true), "!");
 });

@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 import { watch } from "swarmlens/node";
 import { blobsIn, put, tempFolder } from "./support/files.js";
 import { Mirror, mirrorWatch } from "./support/mirror.js";
+import { hook, lines } from "./support/run.js";
 
 const POSIX = { skip: process.platform === "win32" && "needs POSIX permissions and links" };
 const LINUX = { skip: process.platform !== "linux" && "counts handles in /proc" };
@@ -24,8 +25,9 @@ async function watchLogs(t, contents = {}) {
 }
 
 test("sends each appended byte once, wherever the writes cut", async (t) => {
-  const { root, mirror } = await watchLogs(t, { "a.jsonl": '{"n":' });
-  let written = Buffer.from('{"n":');
+  const history = `${lines(hook("SubagentStart", "a1"))}{"n":`;
+  const { root, mirror } = await watchLogs(t, { "a.jsonl": history });
+  let written = Buffer.from(history);
   for (const piece of [
     Buffer.from('1}\n{"text":"'),
     Buffer.from("é").subarray(0, 1),
@@ -35,7 +37,7 @@ test("sends each appended byte once, wherever the writes cut", async (t) => {
     written = Buffer.concat([written, piece]);
     await mirror.when(() => mirror.bytes.get("logs/a.jsonl").equals(written));
   }
-  assert.equal(mirror.textSent("logs/a.jsonl", false), '{"n":');
+  assert.equal(mirror.textSent("logs/a.jsonl", false), history);
   assert.equal(mirror.textSent("logs/a.jsonl", true), '1}\n{"text":"é"}');
 });
 
@@ -85,9 +87,9 @@ for (const [what, before, after] of [
   ["a long file whose end is rewritten", `${LONG}a`, `${LONG}bmore`],
 ]) {
   test(`starts again with ${what}`, async (t) => {
-    const { root, mirror } = await watchLogs(t, { "a.json": before });
-    put(root, "a.json", after);
-    await mirror.holds("logs/a.json", after);
+    const { root, mirror } = await watchLogs(t, { "agent-a.meta.json": before });
+    put(root, "agent-a.meta.json", after);
+    await mirror.holds("logs/agent-a.meta.json", after);
   });
 }
 
@@ -109,6 +111,39 @@ test("a deleted file ends its source, and starts again if it comes back", async 
   await mirror.holds("logs/a.jsonl", "one\ntwo\n");
   assert.equal(mirror.chunks.at(-1).offset, 0);
 });
+
+for (const [what, watched] of [
+  ["in a folder", (root) => root],
+  ["that was named itself", (root) => path.join(root, "a.jsonl")],
+]) {
+  test(`a log ${what} loses no line when it is rotated by renaming`, async (t) => {
+    const root = path.join(tempFolder(t), "logs");
+    const line = (n) => lines(hook("SubagentStart", `a${n}`));
+    const file = put(root, "a.jsonl", line(0));
+    const { mirror } = mirrorWatch(t, watched(root));
+    await mirror.replayed();
+    const sent = () => Buffer.concat(mirror.ofKind("data").map(({ bytes }) => bytes)).toString();
+    const hasSent = (count) => mirror.when(() => sent() === Array.from({ length: count }, (_, n) => line(n)).join(""));
+
+    // All before the watcher can look.
+    fs.appendFileSync(file, line(1));
+    fs.renameSync(file, `${file}.1`);
+    fs.writeFileSync(file, line(2));
+    await hasSent(3);
+
+    // The writer goes on with the old file, while its name is vacant and while the new one is empty.
+    fs.renameSync(file, path.join(root, "old.log"));
+    put(root, "old.log", line(3), { append: true });
+    await hasSent(4);
+    fs.writeFileSync(file, "");
+    put(root, "old.log", line(4), { append: true });
+    await hasSent(5);
+    put(root, "old.log", line(5), { append: true });
+    fs.appendFileSync(file, line(6));
+    await hasSent(7);
+    assert.equal(mirror.text(mirror.sources()[0]), line(6));
+  });
+}
 
 test("follows one file of any name, which need not exist yet, under a name that keeps its ids", async (t) => {
   const folder = tempFolder(t);
@@ -281,6 +316,9 @@ test("refuses wrong arguments and a second reader", (t) => {
   for (const options of [
     { backfillFiles: -1 },
     { backfillFiles: "3" },
+    { backfillBytes: 0.5 },
+    { resume: {} },
+    { resume: [{ source: "a", offset: -1, mark: "" }] },
     { session: "" },
     { backfill: 3 },
     { signal: 1 },

@@ -2,69 +2,67 @@
 import assert from "node:assert/strict";
 import { EventEmitter } from "node:events";
 import fs from "node:fs";
-import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
-import { setImmediate } from "node:timers/promises";
 import { put, tempFolder } from "./support/files.js";
 import { mirrorWatch } from "./support/mirror.js";
 
-const POLL_MS = 200;
+const POLL_MS = 500;
 const OLD = { minutesAgo: 600 };
 
-/** With `stuck`, the system's watches never finish being set up. Otherwise they do, and raise no event. */
-async function watchWithoutEvents(t, { stuck }) {
+const silentWatcher = () => Object.assign(new EventEmitter(), { close() {} });
+
+/** `systemWatch` stands for the system's watches. The folder has more old files than one poll checks. */
+async function watchWithoutEvents(t, systemWatch = silentWatcher) {
   const root = path.join(tempFolder(t), "logs");
-  put(root, "old/s1/a.jsonl", "old", OLD);
+  for (let index = 0; index < 1500; index += 1) put(root, `old/s1/${index}.jsonl`, "old", OLD);
   put(root, "busy/s2/a.jsonl", "busy");
-  // A folder's time must differ after a change, however coarse the file system's clock.
   for (const name of ["", "old", "old/s1", "busy", "busy/s2"]) fs.utimesSync(path.join(root, name), 0, 0);
 
   t.mock.timers.enable({ apis: ["setInterval"] });
-  t.mock.method(fs, "watch", () => Object.assign(new EventEmitter(), { close() {} }));
-  const held = new Promise((resolve) => t.after(() => resolve()));
-  for (const name of stuck ? ["stat", "lstat"] : []) {
-    const original = fs.promises[name];
-    t.mock.method(fs.promises, name, (...args) => held.then(() => original(...args)));
-  }
-  syncBuiltinESMExports();
-  t.after(() => {
-    t.mock.restoreAll();
-    syncBuiltinESMExports();
-  });
-
-  const { mirror } = mirrorWatch(t, root);
+  t.mock.method(fs, "watch", systemWatch);
+  const { mirror } = mirrorWatch(t, root, { backfillFiles: 1 });
   await mirror.replayed();
-  // The set-up starts when the reader asks for what follows the replay.
-  await setImmediate();
-  return { root, mirror, poll: () => t.mock.timers.tick(POLL_MS) };
+  return { root, mirror, poll: (count = 1) => t.mock.timers.tick(count * POLL_MS) };
 }
 
-test("a new file is found in any folder while the system's watches are still being set up", async (t) => {
-  const { root, mirror, poll } = await watchWithoutEvents(t, { stuck: true });
-  for (const name of ["old/s1/b.jsonl", "old/s3/subagents/agent-a.jsonl", "new/s4.jsonl"]) {
+test("where changes raise no event, one poll finds those near the files that changed last", async (t) => {
+  const { root, mirror, poll } = await watchWithoutEvents(t);
+  for (const name of ["busy/s2/a.jsonl", "busy/s2/b.jsonl", "busy/s3/subagents/agent-a.jsonl", "new/s4.jsonl"]) {
     put(root, name, "new");
     poll();
     await mirror.holds(`logs/${name}`, "new");
-    assert.equal(mirror.textSent(`logs/${name}`, true), "new");
   }
 });
 
-test("where changes raise no event, new files are found near those that changed last", async (t) => {
-  const { root, mirror, poll } = await watchWithoutEvents(t, { stuck: false });
-  // With no poll, only the scan that ends the set-up can find this.
-  put(root, "old/s1/a.jsonl", "er", { append: true });
-  await mirror.holds("logs/old/s1/a.jsonl", "older");
+test("where changes raise no event, every old file has its turn", async (t) => {
+  const { root, mirror, poll } = await watchWithoutEvents(t);
+  put(root, "old/s1/999.jsonl", "er", { append: true });
+  poll(17);
+  await mirror.holds("logs/old/s1/999.jsonl", "older");
+});
 
-  for (const name of ["busy/s2/b.jsonl", "busy/s3/subagents/agent-a.jsonl", "new/s4.jsonl"]) {
-    put(root, name, "new");
-    poll();
-    await mirror.holds(`logs/${name}`, "new");
-  }
+test("past the system's limit of watches it says so, gives its watches back, and polls faster", async (t) => {
+  let open = 0;
+  const { root, mirror, poll } = await watchWithoutEvents(t, () => {
+    if (open === 2) throw Object.assign(new Error("ENOSPC: System limit reached"), { code: "ENOSPC" });
+    open += 1;
+    return Object.assign(new EventEmitter(), { close: () => (open -= 1) });
+  });
+  const { message } = await mirror.when(() => mirror.ofKind("unreadable")[0]);
+  assert.match(message, /logs is polled.*limit of watches.*max_user_watches/);
+  assert.equal(open, 0);
+
+  put(root, "old/s1/999.jsonl", "er", { append: true });
+  put(root, "old/s3/subagents/agent-a.jsonl", "new");
+  poll(9);
+  await mirror.holds("logs/old/s1/999.jsonl", "older");
+  await mirror.holds("logs/old/s3/subagents/agent-a.jsonl", "new");
+  assert.equal(mirror.ofKind("unreadable").length, 1);
 });
 
 test("polling lists nothing behind a link", { skip: process.platform === "win32" && "needs links" }, async (t) => {
-  const { root, mirror, poll } = await watchWithoutEvents(t, { stuck: true });
+  const { root, mirror, poll } = await watchWithoutEvents(t);
   const outside = tempFolder(t);
   put(outside, "s1/secret.jsonl", "secret");
   fs.rmSync(path.join(root, "old"), { recursive: true });

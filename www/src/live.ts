@@ -1,12 +1,20 @@
 // The viewer's client for the server of the `swarmlens` command.
-import type { RecordPlace, Swarm } from "swarmlens";
-import type { Notice, ServerStatus, WatchedSession } from "../../pkg-template/node/server/protocol.js";
+import type { Connection, Feed, RecordPlace, SourceOptions } from "swarmlens";
+import type { InputStatus, Notice, ServerStatus, WatchedSession } from "../../pkg-template/node/server/protocol.js";
 
-export type { WatchedSession };
+export type { InputStatus, WatchedSession };
+
+/** What is needed of a model, which may live in a worker. */
+interface Follower {
+  connect: (feed: Feed, options: SourceOptions) => Connection | Promise<Connection>;
+  prune: (owner: string) => unknown;
+}
 
 export interface LiveState {
-  /** `refused` means that the URL's token is missing or wrong, and is final. */
-  connection: "connecting" | "live" | "reconnecting" | "refused";
+  /** `refused` means that the URL's token is missing or wrong, and `stopped` that the model takes no more. Both are final. */
+  connection: "connecting" | "live" | "reconnecting" | "refused" | "stopped";
+  /** Why it has stopped, and what to do. */
+  stoppedBecause: string | null;
   /** History is being replayed. */
   backfilling: boolean;
   /** Transcripts that were left out of the replay. `sessions` and `open` reach them. */
@@ -15,7 +23,11 @@ export interface LiveState {
   paths: ServerStatus["paths"];
   /** The server follows its standard input. */
   stdin: boolean;
-  /** None of `paths` exists yet, and there is no standard input. */
+  /** Standard input and the URLs that the server follows. */
+  inputs: InputStatus[];
+  /** The one session that the server follows, and whether anything of it has turned up. */
+  session: { id: string; found: boolean } | null;
+  /** None of `paths` exists yet, and there is no other input. */
   noFolders: boolean;
   /** The command was asked for the sample. */
   sample: boolean;
@@ -25,17 +37,26 @@ export interface LiveServer {
   /** For the `readSource` option of `createSwarm`. */
   readSource: (place: RecordPlace) => Promise<Uint8Array | null>;
   /** Feeds the swarm, and reconnects until the function that it returns is called. */
-  follow: (swarm: Swarm, onState: (state: LiveState) => void, owner?: string) => () => void;
+  follow: (swarm: Follower, onState: (state: LiveState) => void, owner?: string) => () => void;
   /** Every session on disk, newest first. Rejects while there is no connection. */
   sessions: () => Promise<WatchedSession[]>;
-  /** Has what was left out of a session replayed, now and after each reconnection. Asking again does nothing. */
-  open: (sessionId: string) => void;
+  /** Has what was left out of these sessions replayed, now and after each reconnection. Asking again does nothing. */
+  open: (sessionIds: string | readonly string[]) => void;
 }
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 2000;
 
-const pathsOf = ({ paths }: Pick<ServerStatus, "paths">): string => paths.map(({ path }) => path).join("\0");
+const NOT_CONNECTED = "The viewer is not connected to the swarmlens command.";
+const STOPPED =
+  "This page's model is full or has failed, so nothing new is shown. Reload the page, or start swarmlens with --session or a smaller --backfill-bytes.";
+
+type Position = Extract<Notice, { type: "position" }>;
+
+function stateOf({ paths, stdin, sample, inputs = [], session = null }: ServerStatus): Partial<LiveState> {
+  const noFolders = !sample && inputs.length === 0 && !paths.some(({ exists }) => exists);
+  return { paths, stdin, sample, inputs, session, noFolders };
+}
 
 class Refused extends Error {}
 
@@ -60,25 +81,34 @@ class Client implements LiveServer {
   };
 
   sessions = async (): Promise<WatchedSession[]> => {
-    const response = await this.#call("GET", "sessions", { page: this.#page });
-    if (!response.ok) throw new Error("The viewer is not connected to the swarmlens command.");
-    return (await response.json()) as WatchedSession[];
+    try {
+      const response = await this.#call("GET", "sessions", { page: this.#page });
+      if (response.ok) return (await response.json()) as WatchedSession[];
+    } catch (cause) {
+      throw new Error(NOT_CONNECTED, { cause });
+    }
+    throw new Error(NOT_CONNECTED);
   };
 
-  open = (sessionId: string): void => {
-    if (!this.#opened.has(sessionId)) this.#askFor(sessionId);
-    this.#opened.add(sessionId);
+  open = (sessionIds: string | readonly string[]): void => {
+    const added = [sessionIds].flat().filter((id) => !this.#opened.has(id));
+    for (const id of added) this.#opened.add(id);
+    this.#askFor(added);
   };
 
-  follow = (swarm: Swarm, onState: (state: LiveState) => void, owner = "server"): (() => void) => {
+  follow = (swarm: Follower, onState: (state: LiveState) => void, owner = "server"): (() => void) => {
     const stop = new AbortController();
-    const positions = new Map<string, number>();
+    const positions = new Map<string, Position>();
+    let feed: string | undefined;
     let state: LiveState = {
       connection: "connecting",
+      stoppedBecause: null,
       backfilling: false,
       omittedFiles: 0,
       paths: [],
       stdin: false,
+      inputs: [],
+      session: null,
       noFolders: false,
       sample: false,
     };
@@ -91,40 +121,55 @@ class Client implements LiveServer {
     const attempt = async (): Promise<void> => {
       const status = (await (await this.#call("GET", "status")).json()) as ServerStatus;
       if (stop.signal.aborted) return;
-      // The command may have come back on other paths, and the page must not show both.
-      if (state.paths.length > 0 && pathsOf(status) !== pathsOf(state)) {
-        swarm.prune(owner);
+      // The command may have come back on other input, and the page must not show both.
+      if (feed !== undefined && status.feed !== feed) {
+        await swarm.prune(owner);
+        positions.clear();
         this.#opened.clear();
       }
-      const socket = this.#openSocket(positions);
-      let lost = false;
-      socket.addEventListener("open", () => {
-        retryMs = FIRST_RETRY_MS;
-        const noFolders = !status.sample && !status.stdin && !status.paths.some(({ exists }) => exists);
-        update({ ...status, noFolders, connection: "live", backfilling: true });
-        for (const id of this.#opened) this.#askFor(id);
-      });
-      const connection = swarm.connect(
-        (listener) => {
-          socket.addEventListener("message", ({ data }: MessageEvent<string | ArrayBuffer>) => {
-            if (typeof data !== "string") return listener(data);
-            const notice = JSON.parse(data) as Notice;
-            if (notice.type === "position") positions.set(notice.source, notice.offset);
-            else update({ backfilling: notice.running, omittedFiles: notice.omittedFiles });
-          });
-          return () => socket.close();
-        },
-        { source: "server", owner },
-      );
-      socket.addEventListener("close", () => {
+      feed = status.feed;
+
+      let [lost, hasWatch] = [false, false];
+      const take = (notice: Notice): void => {
+        if (notice.type === "position") return void positions.set(notice.source, notice);
+        if (notice.type === "status") return update(stateOf(notice.status));
+        if (!hasWatch) this.#askFor([...this.#opened]);
+        hasWatch = true;
+        update({ backfilling: notice.running, omittedFiles: notice.omittedFiles });
+      };
+      let onClose: () => void;
+      const closed = new Promise<void>((resolve) => (onClose = resolve));
+      const subscribe = (listener: (message: ArrayBuffer) => void): (() => void) => {
+        const socket = this.#openSocket([...positions.values()]);
+        const listening = new AbortController();
+        const { signal } = listening;
+        const onOpen = (): void => {
+          retryMs = FIRST_RETRY_MS;
+          update({ ...stateOf(status), connection: "live", backfilling: true });
+        };
+        const onMessage = ({ data }: MessageEvent<string | ArrayBuffer>): void =>
+          typeof data === "string" ? take(JSON.parse(data) as Notice) : listener(data);
+        socket.addEventListener("open", onOpen, { signal });
+        socket.addEventListener("message", onMessage, { signal });
+        socket.addEventListener("close", onClose, { signal });
+        return () => {
+          listening.abort();
+          socket.close();
+        };
+      };
+      const connection = await swarm.connect(subscribe, { source: "server", owner });
+      void closed.then(() => {
         lost = true;
         connection.close();
       });
+      if (stop.signal.aborted) connection.close();
       stop.signal.addEventListener("abort", connection.close);
       await connection.done;
       stop.signal.removeEventListener("abort", connection.close);
-      // The model ended it: its owner was pruned, it was disposed, or it is full.
-      if (!lost) stop.abort();
+      if (lost) return;
+      // The model ended it: it is full or has failed, or else its owner was pruned or it was disposed.
+      if (connection.state === "failed") update({ connection: "stopped", stoppedBecause: STOPPED, backfilling: false });
+      stop.abort();
     };
 
     void (async () => {
@@ -134,7 +179,11 @@ class Client implements LiveServer {
           await attempt();
         } catch (error) {
           if (error instanceof Refused) return update({ connection: "refused", backfilling: false });
-          if ((error as { code?: unknown }).code === "disposed") return;
+          const { code } = error as { code?: unknown };
+          if (code === "disposed") return;
+          // Only the model's errors have a name for a code, and asking again would not mend it.
+          if (typeof code === "string")
+            return update({ connection: "stopped", stoppedBecause: STOPPED, backfilling: false });
         }
         update({ connection: "reconnecting", backfilling: false });
         await new Promise((resolve) => setTimeout(resolve, retryMs));
@@ -145,23 +194,27 @@ class Client implements LiveServer {
   };
 
   /** A failure means that the socket is lost too, and the next one tries again. */
-  #askFor(session: string): void {
-    this.#call("POST", "open", { page: this.#page, session }).catch(() => undefined);
+  #askFor(sessions: string[]): void {
+    if (sessions.length === 0) return;
+    this.#call("POST", "open", { page: this.#page }, JSON.stringify(sessions)).catch(() => undefined);
   }
 
-  #openSocket(positions: Map<string, number>): WebSocket {
+  #openSocket(positions: Position[]): WebSocket {
     this.#page = crypto.randomUUID();
-    const query = new URLSearchParams({ token: this.#token, page: this.#page });
-    for (const [source, offset] of positions) query.append("from", `${offset}:${source}`);
+    const query = new URLSearchParams({ token: this.#token, page: this.#page, resume: "" });
+    for (const { source, offset, mark } of positions)
+      if (mark === undefined) query.append("from", `${offset}:${source}`);
     const socket = new WebSocket(`ws://${location.host}/api/stream?${query}`);
     socket.binaryType = "arraybuffer";
+    const inFiles = positions.filter(({ mark }) => mark !== undefined);
+    socket.addEventListener("open", () => socket.send(JSON.stringify(inFiles)));
     return socket;
   }
 
-  async #call(method: string, route: string, query: Record<string, string> = {}): Promise<Response> {
+  async #call(method: string, route: string, query: Record<string, string> = {}, body?: string): Promise<Response> {
     const search = new URLSearchParams({ ...query, token: this.#token });
     // Under the page's `no-referrer`, some browsers would give a POST the Origin "null", which the server refuses.
-    const response = await fetch(`/api/${route}?${search}`, { method, referrerPolicy: "same-origin" });
+    const response = await fetch(`/api/${route}?${search}`, { method, body, referrerPolicy: "same-origin" });
     if (response.status === 401) throw new Refused("Open the URL that the swarmlens command printed.");
     return response;
   }

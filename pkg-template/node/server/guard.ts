@@ -1,5 +1,6 @@
 // What a request must show before it is answered.
 import type { IncomingMessage } from "node:http";
+import { reasonOf } from "../errors.js";
 import { isToken } from "./tokens.js";
 
 /** Becomes an answer with this status and the message as its body. */
@@ -10,6 +11,19 @@ export class Refusal extends Error {
     super(message);
     this.status = status;
   }
+}
+
+export const refusalOf = (error: unknown): Refusal =>
+  error instanceof Refusal ? error : new Refusal(500, reasonOf(error));
+
+/** Not every exporter of traces keeps the query of its endpoint, so a header can hold the token too. */
+export const TOKEN_HEADER = "x-swarmlens-token";
+
+/** How long a refused request may go on sending. Cutting it off at once would keep the answer from its client. */
+const LINGER_MS = 2000;
+
+export function stopSoon(request: IncomingMessage): void {
+  setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
 }
 
 /** Any port will do, so that the viewer can be reached through a forwarded one. */
@@ -24,24 +38,8 @@ export function checkOrigin({ headers: { host = "", origin }, url = "" }: Incomi
   return new URL(own + url);
 }
 
-export function checkToken(url: URL, token: string): void {
-  if (isToken(url.searchParams.get("token"), token)) return;
+export function checkToken({ url = "", headers }: IncomingMessage, token: string): void {
+  const inQuery = new URLSearchParams(/\?(.*)/.exec(url)?.[1]).get("token");
+  if (isToken(inQuery ?? String(headers[TOKEN_HEADER] ?? ""), token)) return;
   throw new Refusal(401, "The token is missing or wrong. Use the URL that swarmlens printed.");
-}
-
-/** Never holds more than `limit` bytes, whatever length the request claims. */
-export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const parts: Buffer[] = [];
-    let length = 0;
-    const refuse = (): void => reject(new Refusal(413, `The body is larger than ${limit} bytes.`));
-    if (Number(request.headers["content-length"]) > limit) return refuse();
-    request.on("data", (part: Buffer) => {
-      length += part.length;
-      if (length <= limit) parts.push(part);
-      else refuse();
-    });
-    request.on("end", () => resolve(Buffer.concat(parts)));
-    request.on("error", reject);
-  });
 }

@@ -1,85 +1,97 @@
 // What the server answers.
-import { existsSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
-import type { Watch } from "../watch-api.js";
-import { Refusal, checkToken, readBody } from "./guard.js";
-import type { ServerStatus } from "./protocol.js";
+import type { FolderWatch } from "../watch.js";
+import { jsonIn, readBody } from "./bodies.js";
+import { Refusal, checkToken } from "./guard.js";
+import { receiveHook } from "./hook-handler.js";
+import type { Input } from "./input.js";
+import type { Received } from "./received.js";
 import type { Spool } from "./spool.js";
+import { statusOf } from "./status.js";
 import { type Tokens, isToken } from "./tokens.js";
+import { receiveTraces } from "./traces.js";
 import type { Reply } from "./viewer-files.js";
 
-const MAX_HOOK_BYTES = 16 * 1024 * 1024;
-
-export interface ServerState {
-  readonly tokens: Tokens;
+/** What the command was asked to follow. */
+export interface Following {
+  /** Absolute. */
   readonly paths: readonly string[];
+  readonly inputs: readonly Input[];
+  /** One of the inputs is standard input. */
+  readonly stdin: boolean;
   readonly sample: boolean;
-  /** Only hooks of this session are kept. */
+  /** Only the files and hooks of this session are kept. */
   readonly session: string | undefined;
+  readonly backfillFiles: number | undefined;
+  readonly backfillBytes: number;
+}
+
+export interface ServerState extends Following {
+  readonly tokens: Tokens;
+  /** As in `ServerStatus`. */
+  readonly feed: string;
+  sessionFound: boolean;
   readonly viewer: ReadonlyMap<string, Reply>;
   /** Is never iterated. It serves reads, and keeps the list of files warm between pages. */
-  readonly files: Watch;
-  readonly hooks: Spool;
-  readonly stdin: Spool | null;
+  readonly files: FolderWatch;
+  readonly received: Received;
   /** Each page's own watch, by the id that the page chose. */
-  readonly pages: Map<string, Watch>;
+  readonly pages: Map<string, FolderWatch>;
   /** Is exchanged for the viewer's token, once. */
   ticket: string | null;
 }
+
+export const spoolsOf = ({ received, inputs }: ServerState): Spool[] => [
+  ...received.all,
+  ...inputs.flatMap(({ spools }) => spools),
+];
 
 type Handler = (state: ServerState, url: URL, request: IncomingMessage) => Reply | Promise<Reply>;
 
 const json = (value: unknown): Reply => ({ type: "application/json", body: JSON.stringify(value) });
 
-function watchOfPage({ pages }: ServerState, url: URL): Watch {
+function watchOfPage({ pages }: ServerState, url: URL): FolderWatch {
   const watch = pages.get(url.searchParams.get("page") ?? "");
   if (!watch) throw new Refusal(404, "This page is not connected.");
   return watch;
 }
 
-const status: Handler = ({ paths, stdin, sample }) =>
-  json({
-    paths: paths.map((path) => ({ path, exists: existsSync(path) })),
-    stdin: stdin !== null,
-    sample,
-  } satisfies ServerStatus);
+const status: Handler = async (state) => json(await statusOf(state));
 
-const read: Handler = async ({ files, hooks, stdin }, { searchParams }) => {
+const read: Handler = async (state, { searchParams }) => {
   const place = {
     source: searchParams.get("source") ?? "",
     offset: Number(searchParams.get("offset") ?? NaN),
     length: Number(searchParams.get("length") ?? NaN),
   };
-  const body = hooks.read(place) ?? stdin?.read(place) ?? (await files.read(place));
+  const spool = spoolsOf(state).find(({ source }) => source === place.source);
+  const body = await (spool ?? state.files).read(place);
   if (!body) throw new Refusal(404, "No watched source has these bytes.");
   return { type: "application/octet-stream", body };
 };
 
 const sessions: Handler = async (state, url) => json(await watchOfPage(state, url).sessions());
 
-const open: Handler = async (state, url) => {
-  if (await watchOfPage(state, url).open(url.searchParams.get("session") ?? "")) return { status: 204 };
+/** The query names one session, or else the body is a JSON list of them. */
+const open: Handler = async (state, url, request) => {
+  const ids = url.searchParams.get("session") ?? jsonIn(await readBody(request));
+  if (await watchOfPage(state, url).openAll([ids].flat().map(String))) return { status: 204 };
   throw new Refusal(404, "There is no such session.");
 };
 
-function objectIn(body: Buffer): { session_id?: unknown } {
-  try {
-    const value: unknown = JSON.parse(new TextDecoder().decode(body));
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
-  } catch {
-    // Refused below, like any other body that is not an object.
-  }
-  throw new Refusal(400, "The body must be one JSON object.");
-}
-
-/** Hooks have no time of their own, so each is kept with the time it came. Any body would land in the transcript. */
-const hook: Handler = async ({ hooks, session }, _, request) => {
-  const payload = objectIn(await readBody(request, MAX_HOOK_BYTES));
-  if (session === undefined || payload.session_id === session) {
-    const now = Date.now();
-    hooks.append(Buffer.from(`${JSON.stringify({ received_at: now, payload })}\n`), now);
+/** Any body in the answer would land in the transcript. */
+const hook: Handler = async ({ received, session }, _, request) => {
+  const record = await receiveHook(request);
+  if (session === undefined || record.payload.session_id === session) {
+    received.hooks.append(Buffer.from(`${JSON.stringify(record)}\n`), record.received_at);
   }
   return { status: 204 };
+};
+
+const traces: Handler = async ({ received }, _, request) => {
+  const { line, reply } = await receiveTraces(request);
+  if (line !== "") received.traces.append(Buffer.from(`${line}\n`), Date.now());
+  return reply;
 };
 
 const launch: Handler = (state, url) => {
@@ -95,6 +107,7 @@ const ROUTES = new Map<string, { method: string; token: keyof Tokens | null; han
   ["/api/sessions", { method: "GET", token: "viewer", handle: sessions }],
   ["/api/open", { method: "POST", token: "viewer", handle: open }],
   ["/hook", { method: "POST", token: "hooks", handle: hook }],
+  ["/v1/traces", { method: "POST", token: "hooks", handle: traces }],
   ["/launch", { method: "GET", token: null, handle: launch }],
 ]);
 
@@ -106,7 +119,7 @@ export async function answer(state: ServerState, url: URL, request: IncomingMess
     if (file && (request.method === "GET" || request.method === "HEAD")) return file;
     throw new Refusal(404, "There is nothing here.");
   }
-  if (route.token) checkToken(url, state.tokens[route.token]);
+  if (route.token) checkToken(request, state.tokens[route.token]);
   if (request.method !== route.method) throw new Refusal(405, `Use ${route.method}.`);
   return route.handle(state, url, request);
 }

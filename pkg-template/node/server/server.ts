@@ -1,31 +1,27 @@
 // The viewer's server, on the loopback interface.
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
-import { reasonOf } from "../errors.js";
-import { watch } from "../watch.js";
+import { noSuchSession } from "../sessions.js";
+import { FolderWatch } from "../watch.js";
 import { HOST, originOf } from "./address.js";
-import { Refusal, checkOrigin, checkToken } from "./guard.js";
+import { MAX_BODY_BYTES } from "./bodies.js";
+import { Refusal, checkOrigin, checkToken, refusalOf, stopSoon } from "./guard.js";
 import { streamToPage } from "./page.js";
-import { type ServerState, answer } from "./routes.js";
-import { Spool } from "./spool.js";
+import { Received } from "./received.js";
+import { type Following, type ServerState, answer, spoolsOf } from "./routes.js";
+import { findSession } from "./status.js";
 import { type Tokens, randomToken } from "./tokens.js";
 import { type Reply, contentPolicy, viewerFiles } from "./viewer-files.js";
 
-/** How long a refused request may go on sending. Cutting it off at once would keep the answer from its client. */
-const LINGER_MS = 2000;
-
-export interface ServerOptions {
+export interface ServerOptions extends Following {
   port: number;
   tokens: Tokens;
-  /** Absolute. */
-  paths: readonly string[];
-  stdin: boolean;
-  sample: boolean;
-  session: string | undefined;
-  backfillFiles: number | undefined;
+  /** Where hooks and traces outlast a restart. */
+  receivedFolder: string | null;
 }
 
 export interface Server {
@@ -33,12 +29,10 @@ export interface Server {
   url: string;
   /** Leads to `url`, once. A browser's command line can be seen by other users, so it must not hold the token. */
   launchUrl: string;
-  /** Where the caller puts its standard input. */
-  stdin: Spool | null;
+  /** What its user should know once the paths have been searched. */
+  warnings: () => Promise<string[]>;
   close: () => Promise<void>;
 }
-
-const refusalOf = (error: unknown): Refusal => (error instanceof Refusal ? error : new Refusal(500, reasonOf(error)));
 
 async function respond(
   state: ServerState,
@@ -53,7 +47,7 @@ async function respond(
   } catch (error) {
     const { status, message } = refusalOf(error);
     reply = { status, type: "text/plain; charset=utf-8", body: `${message}\n` };
-    setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
+    stopSoon(request);
   }
   response.statusCode = reply.status ?? 200;
   response.setHeader("Cache-Control", "no-store");
@@ -69,7 +63,7 @@ async function respond(
 function checkUpgrade(request: http.IncomingMessage, socket: Duplex, token: string): URL | null {
   try {
     const url = checkOrigin(request);
-    checkToken(url, token);
+    checkToken(request, token);
     if (url.pathname !== "/api/stream") throw new Refusal(404, "There is nothing here.");
     return url;
   } catch (error) {
@@ -80,20 +74,41 @@ function checkUpgrade(request: http.IncomingMessage, socket: Duplex, token: stri
   }
 }
 
-export async function startServer(options: ServerOptions): Promise<Server> {
-  const { tokens, paths, sample, session, backfillFiles } = options;
+/** The same for two runs of one command line. */
+function nameFeed({ paths, inputs, session, sample }: Following): string {
+  const followed = JSON.stringify([paths.toSorted(), inputs.map(({ status }) => status.name), session, sample]);
+  return createHash("sha256").update(followed).digest("hex").slice(0, 16);
+}
+
+async function warningsOf(state: ServerState): Promise<string[]> {
+  const problems = await state.files.problems();
+  if (state.session === undefined || (await findSession(state))) return problems;
+  return [...problems, noSuchSession(state.session)];
+}
+
+export async function startServer({ port, tokens, receivedFolder, ...following }: ServerOptions): Promise<Server> {
   const viewer = viewerFiles();
-  const hooks = new Spool("hooks");
-  const stdin = options.stdin ? new Spool("stdin") : null;
-  const spools = stdin ? [hooks, stdin] : [hooks];
-  const server = http.createServer().listen(options.port, HOST);
+  const feed = nameFeed(following);
+  const received = new Received(receivedFolder, feed);
+  const server = http.createServer().listen(port, HOST);
   await once(server, "listening");
 
-  const files = watch(paths, { session });
+  const files = new FolderWatch(following.paths, { session: following.session });
   const ticket = randomToken();
-  const state: ServerState = { tokens, paths, sample, session, viewer, files, hooks, stdin, pages: new Map(), ticket };
-  // Pages send nothing on their socket, and answering pings would queue bytes for one that does not read.
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: 1, autoPong: false });
+  const state: ServerState = {
+    ...following,
+    tokens,
+    // What an input gave goes with the run.
+    feed: following.inputs.length > 0 ? randomToken() : feed,
+    sessionFound: false,
+    viewer,
+    files,
+    received,
+    pages: new Map(),
+    ticket,
+  };
+  // Answering pings would queue bytes for a page that does not read.
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_BODY_BYTES, autoPong: false });
   const streams = new Set<Promise<void>>();
 
   server.on("request", (request, response) => void respond(state, request, response));
@@ -101,13 +116,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     const url = checkUpgrade(request, socket, tokens.viewer);
     if (!url) return;
     sockets.handleUpgrade(request, socket, head, (pageSocket) => {
-      const id = url.searchParams.get("page") ?? randomToken();
-      const pageFiles = watch(paths, { session, backfillFiles });
-      state.pages.set(id, pageFiles);
-      const stream = streamToPage(pageSocket, url, pageFiles, spools).finally(() => {
-        streams.delete(stream);
-        if (state.pages.get(id) === pageFiles) state.pages.delete(id);
-      });
+      const stream = streamToPage(pageSocket, url, state).finally(() => streams.delete(stream));
       streams.add(stream);
     });
   });
@@ -116,13 +125,13 @@ export async function startServer(options: ServerOptions): Promise<Server> {
   return {
     url: `${origin}/?token=${tokens.viewer}`,
     launchUrl: `${origin}/launch?ticket=${ticket}`,
-    stdin,
+    warnings: () => warningsOf(state),
     close: async () => {
       server.close();
       server.closeAllConnections();
       for (const socket of sockets.clients) socket.terminate();
       await Promise.all([files.close(), ...streams]);
-      for (const spool of spools) spool.close();
+      for (const spool of spoolsOf(state)) spool.close();
     },
   };
 }

@@ -8,17 +8,18 @@ import { codeOf, isMissing, reasonOf } from "../errors.js";
 export interface Tokens {
   /** Reads transcripts. */
   viewer: string;
-  /** Only sends hooks. It goes into a settings file, which people share more freely. */
+  /** Only sends hooks and traces. It goes into a settings file, which people share more freely. */
   hooks: string;
 }
 
 export const randomToken = (): string => randomBytes(32).toString("hex");
 
-function secretFile(): string {
+/** Where the command keeps what outlasts a run. */
+export function stateFolder(): string {
   const { XDG_STATE_HOME, LOCALAPPDATA } = process.env;
   const state =
     XDG_STATE_HOME || (process.platform === "win32" && LOCALAPPDATA) || path.join(homedir(), ".local", "state");
-  return path.resolve(state, "swarmlens", "secret");
+  return path.resolve(state, "swarmlens");
 }
 
 /** The file appears whole or not at all, and of two commands that start together the first wins. */
@@ -57,7 +58,7 @@ export function tokensFrom(secret: string): Tokens {
 
 /** Makes the secret the first time. */
 export function storedTokens(): Tokens {
-  const file = secretFile();
+  const file = path.join(stateFolder(), "secret");
   try {
     return tokensFrom(readSecret(file));
   } catch (error) {

@@ -32,12 +32,23 @@ export function socketStatus(address, options) {
 export function openStream(t, server, query) {
   const mirror = new Mirror();
   const notices = [];
+  const statuses = [];
   const socket = new WebSocket(streamUrl(server, query)).on("error", () => undefined);
   socket.on("message", (data, isBinary) => {
     if (isBinary) return mirror.take(decodeChunk(data));
-    notices.push(JSON.parse(data));
+    const notice = JSON.parse(data);
+    notices.push(notice);
+    if (notice.type === "status") statuses.push(notice.status);
     mirror.changed();
   });
   t.after(() => socket.terminate());
-  return { socket, mirror, notices };
+  return { socket, mirror, notices, statuses };
+}
+
+/** Starts a server of the test's own. */
+export async function listen(t, listener) {
+  const server = http.createServer(listener);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  return { url: new URL(`http://127.0.0.1:${server.address().port}`) };
 }

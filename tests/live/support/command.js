@@ -8,7 +8,7 @@ import { Observed } from "./waiting.js";
 const MAIN = fileURLToPath(new URL("../../../pkg/cli/main.js", import.meta.url));
 
 /** @typedef {{ after: (cleanUp: () => unknown) => void }} Scope */
-/** @typedef {{ home?: string, env?: Record<string, string> }} CommandOptions */
+/** @typedef {{ home?: string, env?: Record<string, string>, mostFileBlocks?: number }} CommandOptions */
 
 export class Command extends Observed {
   stdout = "";
@@ -20,7 +20,7 @@ export class Command extends Observed {
    * @param {string[]} args
    * @param {CommandOptions} [options]
    */
-  constructor(t, args, { home = tempFolder(t), env } = {}) {
+  constructor(t, args, { home = tempFolder(t), env, mostFileBlocks } = {}) {
     super();
     this.home = home;
     const own = {
@@ -30,8 +30,13 @@ export class Command extends Observed {
       XDG_STATE_HOME: "",
       CLAUDE_CONFIG_DIR: "",
       CODEX_HOME: "",
+      GEMINI_CLI_HOME: "",
+      COPILOT_HOME: "",
     };
-    this.#child = spawn(process.execPath, [MAIN, ...args], { env: { ...process.env, ...own, ...env } });
+    // A limit on the size of files stands for a full disk.
+    const limit = mostFileBlocks === undefined ? [] : ["sh", "-c", `ulimit -f ${mostFileBlocks} && exec "$@"`, "sh"];
+    const [program = "", ...rest] = [...limit, process.execPath, MAIN, ...args];
+    this.#child = spawn(program, rest, { env: { ...process.env, ...own, ...env } });
     for (const name of /** @type {const} */ (["stdout", "stderr"])) {
       this.#child[name].setEncoding("utf8").on("data", (text) => {
         this[name] += text;
