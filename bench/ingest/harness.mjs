@@ -1,6 +1,10 @@
 // What the benchmarks share in Node. Each is a script, whose one argument may name a folder to use as the workload.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { findSources, readBytes } from "../../pkg/node/sources.js";
+import { writeSources } from "../../tests/support/transcript.js";
 import { sessionsOfSize } from "./workload.mjs";
 
 /** @typedef {import("../../tests/support/transcript.js").Source} Source */
@@ -14,12 +18,21 @@ export const [FOLDER] = process.argv.slice(2);
 export async function inputSources(size = 100e6) {
   if (!FOLDER) return [...sessionsOfSize(size)].flat();
   const sources = [];
-  for (const { source, path } of (await findSources([FOLDER])).files) {
+  for (const file of (await findSources([FOLDER])).files) {
     const blocks = [];
-    for await (const block of readBytes(path)) blocks.push(Buffer.from(block));
-    sources.push({ source, bytes: Buffer.concat(blocks) });
+    for await (const block of readBytes(file.path)) blocks.push(Buffer.from(block));
+    sources.push({ source: file.source, bytes: Buffer.concat(blocks) });
   }
   return sources;
+}
+
+/** The folder that was named, or else one with a made-up workload of this size, which goes when the process ends. */
+export function inputFolder(size = 500e6) {
+  if (FOLDER) return FOLDER;
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "swarmlens-bench-"));
+  process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
+  for (const sources of sessionsOfSize(size)) writeSources(folder, sources);
+  return folder;
 }
 
 /** The JavaScript heap and the wasm memory, once garbage is gone. Buffers are freed a moment after a collection. */

@@ -47,24 +47,16 @@ function parseAll(sources) {
 }
 
 /**
- * Medians of seven rounds. Each round times both, so that a busy moment slows both.
+ * Times a first load, from compiling the wasm to the snapshot, and then the baseline. Call it once in a process or page.
  * @param {typeof import("swarmlens").createSwarm} createSwarm
  * @param {Source[]} sources
  */
 export async function race(createSwarm, sources) {
-  const rounds = [];
-  let outputTokens = 0;
-  for (let round = 0; round < 7; round++) {
-    const swarm = await createSwarm();
-    const modelMs = elapsedMs(() => ingestAll(swarm, sources));
-    outputTokens = swarm.getSnapshot().sessions.reduce((sum, { tokens }) => sum + (tokens?.output ?? 0), 0);
-    swarm.dispose();
-    rounds.push({ modelMs, parseMs: elapsedMs(() => parseAll(sources)) });
-  }
-  return {
-    modelMs: median(rounds.map(({ modelMs }) => modelMs)),
-    parseMs: median(rounds.map(({ parseMs }) => parseMs)),
-    ratio: median(rounds.map(({ modelMs, parseMs }) => parseMs / modelMs)),
-    outputTokens,
-  };
+  const start = performance.now();
+  const swarm = await createSwarm();
+  const { sessions } = ingestAll(swarm, sources);
+  const modelMs = performance.now() - start;
+  swarm.dispose();
+  const outputTokens = sessions.reduce((sum, { tokens }) => sum + (tokens?.output ?? 0), 0);
+  return { modelMs, parseMs: elapsedMs(() => parseAll(sources)), outputTokens };
 }

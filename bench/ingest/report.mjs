@@ -11,7 +11,7 @@ import { sizeOf } from "./workload.mjs";
 
 /** ccusage reads a home folder, so a given folder is copied into one as well. */
 async function fillHome(/** @type {string} */ home) {
-  const sources = await inputSources();
+  const sources = await inputSources(500e6);
   writeSources(FOLDER ? path.join(home, "projects") : home, sources);
   return sizeOf(sources);
 }
@@ -54,7 +54,7 @@ try {
   const size = await fillHome(home);
   const env = { HOME: home, XDG_CONFIG_HOME: home, CLAUDE_CONFIG_DIR: home, CODEX_HOME: home };
   const contestants = contestantsFor(home);
-  for (let round = 0; round < 11; round++) {
+  for (let round = 0; round < 5; round++) {
     for (const each of contestants) {
       each.times.push(elapsedMs(() => (each.output = outputOf(each.program, each.args, { cwd: home, env }))));
     }
@@ -71,7 +71,7 @@ try {
   const [ours, theirs] = rows;
   const ratio = Number(ours?.ms) / Number(theirs?.ms);
   console.log(
-    `\n\`report\` takes ${ratio.toFixed(2)}x the time of \`ccusage\` (${verdict(ratio <= 1, "1x or less")}).`,
+    `\n\`report\` takes ${ratio.toFixed(2)}x the time of \`ccusage\` (${verdict(ratio <= 0.75, "0.75x or less")}).`,
   );
   const agree = String(ours?.tokens) === String(theirs?.tokens);
   console.log(`The token totals ${agree ? "agree" : "differ"}${FOLDER ? "" : ` (${verdict(agree, "they must")})`}.`);

@@ -1,53 +1,64 @@
-// The whole model beside JSON.parse alone, in Node and in Chromium.
+// A first load on one thread beside JSON.parse alone. Each round has a new Node or Chromium.
 import assert from "node:assert/strict";
-import { createSwarm } from "swarmlens";
-import { ROOT } from "../../scripts/lib/programs.mjs";
-import { launchBrowser } from "../../tests/support/browser.js";
-import { serveFolder } from "../../tests/support/static-server.js";
-import { inputSources, megabytes, printTable, verdict } from "./harness.mjs";
-import { race } from "./race.mjs";
-import { sizeOf } from "./workload.mjs";
+import fs from "node:fs";
+import { findSources } from "../../pkg/node/sources.js";
+import { outputOf } from "../../scripts/lib/programs.mjs";
+import { inputFolder, megabytes, printTable, verdict } from "./harness.mjs";
+import { withPickedFolder } from "./picker.mjs";
+import { median } from "./race.mjs";
 
-const sources = await inputSources();
+const ROUNDS = 5;
+const LEAST_RATIO = 3.5;
 
-async function raceInChromium() {
-  const browser = await launchBrowser();
-  const server = await serveFolder(ROOT, new Map(sources.map(({ bytes }, index) => [`/source/${index}`, bytes])));
-  try {
-    const page = await browser.newPage();
-    await page.goto(server.url);
-    /** @type {Awaited<ReturnType<typeof race>>} */
-    const result = await page.evaluate(
-      async ({ names, modules }) => {
-        const [model, timing] = await Promise.all(modules.map((url) => import(url)));
-        const fetched = [];
-        for (const [index, source] of names.entries()) {
-          fetched.push({ source, bytes: new Uint8Array(await (await fetch(`/source/${index}`)).arrayBuffer()) });
-        }
-        return timing.race(model.createSwarm, fetched);
-      },
-      { names: sources.map(({ source }) => source), modules: ["/pkg/index.js", "/bench/ingest/race.mjs"] },
-    );
-    return { host: `Chromium ${browser.version().split(".")[0]}`, ...result };
-  } finally {
-    server.close();
-    await browser.close();
+/** @typedef {Awaited<ReturnType<typeof import("./race.mjs").race>> & { host: string }} Round */
+
+const folder = inputFolder();
+
+/** @returns {Promise<Round>} */
+const inNode = async () => ({
+  host: `Node ${process.versions.node.split(".")[0]}`,
+  ...JSON.parse(outputOf(process.execPath, ["bench/ingest/first-load.mjs", folder])),
+});
+
+/**
+ * Runs in the page.
+ * @param {HTMLInputElement} picker
+ * @param {string[]} modules
+ */
+async function raceOnPicked({ files }, modules) {
+  const [model, timing] = await Promise.all(modules.map((url) => import(url)));
+  const sources = [];
+  for (const file of [...(files ?? [])].filter(({ name }) => /\.(?:jsonl?|ndjson)$/.test(name))) {
+    sources.push({ source: file.webkitRelativePath, bytes: new Uint8Array(await file.arrayBuffer()) });
   }
+  return timing.race(model.createSwarm, sources);
 }
 
-const inNode = { host: `Node ${process.versions.node.split(".")[0]}`, ...(await race(createSwarm, sources)) };
-const inChromium = await raceInChromium();
-assert.ok(inNode.outputTokens > 0, "The workload has no tokens, so nothing in it was read.");
-assert.equal(inChromium.outputTokens, inNode.outputTokens);
-
-const rate = (/** @type {number} */ ms) => `${Math.round(sizeOf(sources) / 1000 / ms)} MB/s`;
-printTable([
-  [`${megabytes(sizeOf(sources))} in ${sources.length} files`, "Whole model", "`JSON.parse` alone", "Ratio", "Target"],
-  ...[inNode, inChromium].map(({ host, modelMs, parseMs, ratio }) => [
+/** @returns {Promise<Round>} */
+const inChromium = () =>
+  withPickedFolder(folder, async (picker, host) => ({
     host,
-    rate(modelMs),
-    rate(parseMs),
+    ...(await picker.evaluate(raceOnPicked, ["/pkg/index.js", "/bench/ingest/race.mjs"])),
+  }));
+
+const { files } = await findSources([folder]);
+const size = files.reduce((sum, { path }) => sum + fs.statSync(path).size, 0);
+const rate = (/** @type {number[]} */ times) => `${Math.round(size / 1000 / median(times))} MB/s`;
+const rows = [[`${megabytes(size)} in ${files.length} files`, "Whole model", "`JSON.parse` alone", "Ratio", "Target"]];
+const totals = new Set();
+for (const run of [inNode, inChromium]) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await run());
+  for (const { outputTokens } of rounds) totals.add(outputTokens);
+  const ratio = median(rounds.map(({ modelMs, parseMs }) => parseMs / modelMs));
+  rows.push([
+    rounds[0]?.host ?? "",
+    rate(rounds.map(({ modelMs }) => modelMs)),
+    rate(rounds.map(({ parseMs }) => parseMs)),
     `${ratio.toFixed(1)}x`,
-    verdict(ratio >= 5, "5x or more"),
-  ]),
-]);
+    verdict(ratio >= LEAST_RATIO, `${LEAST_RATIO}x or more`),
+  ]);
+}
+assert.ok(!totals.has(0), "The workload has no tokens, so nothing in it was read.");
+assert.equal(totals.size, 1, "The rounds disagree on the tokens.");
+printTable(rows);

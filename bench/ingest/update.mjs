@@ -42,10 +42,10 @@ async function prepare({ agents, events, step }) {
 }
 
 /**
- * @param {string} title
- * @param {Parameters<typeof prepare>[0][]} sizes The small one and the large one, which take turns.
+ * Gives the microseconds that a step takes in each model. They take turns.
+ * @param {Parameters<typeof prepare>[0][]} sizes
  */
-async function compare(title, ...sizes) {
+async function stepTimes(...sizes) {
   const models = await Promise.all(sizes.map(prepare));
   const batches = Array.from({ length: BATCHES }, () =>
     models.map(({ step }) =>
@@ -55,14 +55,28 @@ async function compare(title, ...sizes) {
     ),
   );
   for (const { finish } of models) finish();
-  const [small = NaN, large = NaN] = models.map((_, at) => (1000 / BATCH) * median(batches.map((ms) => ms[at] ?? NaN)));
+  return models.map((_, at) => (1000 / BATCH) * median(batches.map((ms) => ms[at] ?? NaN)));
+}
+
+/** @typedef {[text: string, isMet: (small: number, large: number) => boolean]} Target */
+
+/** @type {Target} */
+const FLAT = ["1.5x or less", (small, large) => large / small <= 1.5];
+
+/**
+ * @param {string} title
+ * @param {Target} target
+ * @param {Parameters<typeof prepare>[0][]} sizes The small one and the large one.
+ */
+async function compare(title, [target, isMet], ...sizes) {
+  const [small = NaN, large = NaN] = await stepTimes(...sizes);
   const ratio = large / small;
   return [
     title,
     `${small.toFixed(1)} µs`,
     `${large.toFixed(1)} µs`,
     `${ratio.toFixed(2)}x`,
-    verdict(ratio <= 1.5, "1.5x or less"),
+    verdict(isMet(small, large), target),
   ];
 }
 
@@ -70,11 +84,19 @@ printTable([
   ["Step, with its snapshot", "Small", "Large", "Ratio", "Target"],
   await compare(
     "One event, after 10k and 1M events",
+    FLAT,
     { agents: 100, events: 10_000, step: "event" },
     { agents: 100, events: 1_000_000, step: "event" },
   ),
   await compare(
+    "One event, with 100 and 100,000 agents",
+    ["under 1 ms", (_, large) => large < 1000],
+    { agents: 100, events: 0, step: "event" },
+    { agents: 100_000, events: 0, step: "event" },
+  ),
+  await compare(
     "One tick, with 100 and 10,000 quiet agents",
+    FLAT,
     { agents: 100, events: 0, step: "tick" },
     { agents: 10_000, events: 0, step: "tick" },
   ),

@@ -27,6 +27,9 @@ const EXPORTERS = { otlp: toOtlp, trace: toTrace, markdown: toMarkdown } satisfi
 export const EXPORT_FORMATS = Object.keys(EXPORTERS) as ExportFormat[];
 
 function select(swarm: Swarm, options: ExportOptions): { outlines: Outline[]; context: ExportContext } {
+  if ("export" in swarm) {
+    throw new SwarmError("invalid-argument", "This swarm is in a worker. Use await swarm.export(format, options).");
+  }
   const { sessionId, includeContent = false } = options;
   if (typeof includeContent !== "boolean" || (sessionId !== undefined && typeof sessionId !== "string")) {
     throw new SwarmError("invalid-option", "`sessionId` must be a string, and `includeContent` true or false.");
@@ -40,9 +43,6 @@ export function exportSwarm(swarm: Swarm, format: ExportFormat, options: ExportO
   if (!EXPORT_FORMATS.includes(format)) {
     const remedy = `Use one of: ${EXPORT_FORMATS.join(", ")}.`;
     throw new SwarmError("unknown-format", `There is no export format ${JSON.stringify(format)}. ${remedy}`);
-  }
-  if ("export" in swarm) {
-    throw new SwarmError("invalid-argument", "This swarm is in a worker. Use await swarm.export(format, options).");
   }
   const { outlines, context } = select(swarm, options);
   try {

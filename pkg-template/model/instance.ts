@@ -15,6 +15,10 @@ const MIB = 2 ** 20;
 /** What reading a byte of the densest input can allocate. */
 const BYTES_PER_INPUT_BYTE = 32;
 
+/** What is freed lies between what is still held, so the last of the room is asked for in pieces. */
+const SCATTERED_BLOCKS = 8;
+const GROWTH = 1 / 10;
+
 const STOPPED = "This swarm has stopped, and keeps its last snapshot.";
 
 /** The binding refuses a call by throwing a plain object. */
@@ -53,6 +57,7 @@ export class Instance {
   readonly tenants = new Set<Tenant>();
   readonly #glue = newGlue();
   readonly #memory: WebAssembly.Memory;
+  #sizeWithRoom = 8 * MIB;
   #failure: SwarmError | undefined;
 
   constructor(module: WebAssembly.Module) {
@@ -77,9 +82,14 @@ export class Instance {
   hasRoomFor(inputBytes: number): boolean {
     const size = this.#memory.buffer.byteLength;
     const roomAt = (memoryBytes: number): number => MIB + memoryBytes / 2 + BYTES_PER_INPUT_BYTE * inputBytes;
-    // Each growth of the memory can cost a garbage collection, so it grows in steps and not a page at a time.
-    const room = engineGrants(size + roomAt(size)) ? MIB + size / 64 : roomAt(Math.min(size, granted / 2));
-    return this.call((glue) => glue.make_room(room));
+    if (!engineGrants(size + roomAt(size)))
+      return this.call((glue) => glue.make_room(roomAt(Math.min(size, granted / 2)), SCATTERED_BLOCKS));
+    if (size > this.#sizeWithRoom) {
+      // Each growth costs V8 a full garbage collection, so one by a few pages is followed by one that will last.
+      this.call((glue) => glue.make_room(size * GROWTH, 1));
+      this.#sizeWithRoom = this.#memory.buffer.byteLength;
+    }
+    return true;
   }
 
   #fail(trap: unknown): SwarmError {

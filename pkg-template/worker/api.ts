@@ -1,14 +1,9 @@
 // The public interface of a model that lives in a worker.
 import type { ExportFormat, ExportOptions } from "../export/index.js";
 import type { Swarm, SwarmOptions } from "../model/api.js";
+import type { Endpoint } from "../threads/endpoint-type.js";
 
-/**
- * What messages are posted to: a browser's or Node's `Worker` or `MessagePort`, a worker's own `self`, or Electron's
- * `MessagePortMain`. It also needs `addEventListener` or `on`.
- */
-export interface Endpoint {
-  postMessage: (message: unknown) => void;
-}
+export type { Endpoint };
 
 export interface WorkerSwarmOptions extends SwarmOptions {
   /** A worker that runs `swarmlens.worker.js`, or a port whose other end has `serveSwarm`. It stays the host's to close. */

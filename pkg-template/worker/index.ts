@@ -2,7 +2,7 @@
 import { init } from "../index.js";
 import { checkOptions, checkSwarmOptions } from "../model/checks.js";
 import type { Endpoint, WorkerSwarm, WorkerSwarmOptions } from "./api.js";
-import { checkEndpoint } from "./endpoint.js";
+import { checkEndpoint } from "../threads/endpoint.js";
 import { Link } from "./link.js";
 import { remoteSwarm } from "./remote-swarm.js";
 import { script } from "./script.js";

@@ -7,12 +7,13 @@ import { guard, readClock, tellHost } from "../model/host.js";
 import { Jobs } from "../model/jobs.js";
 import { LoadedFiles } from "../model/loaded-files.js";
 import { callbacksOf, dataOf } from "./callbacks.js";
-import { Channel, type Envelope, unpackError } from "./channel.js";
-import { receive } from "./endpoint.js";
+import { Channel, type Envelope, unpackError } from "../threads/channel.js";
+import { receive } from "../threads/endpoint.js";
+import { type Thread, watchThread } from "../threads/thread.js";
 import { watchLifeline } from "./lifeline.js";
 import { Mirror } from "./mirror.js";
 import type { Handle, PageSide, WorkerSide } from "./protocol.js";
-import { type Thread, greet, watchThread } from "./start.js";
+import { greet } from "./start.js";
 
 const MODEL_HANDLE = 0;
 

@@ -2,8 +2,8 @@
 import type { NotificationType, SwarmOptions } from "../model/api.js";
 import type { Intake, IntakeOptions } from "../model/intake.js";
 import type { Notification, Snapshot } from "../model/rows.js";
-import type { SentError } from "./channel.js";
-import type { Tagged } from "./endpoint.js";
+import type { SentError } from "../threads/channel.js";
+import type { Tagged } from "../threads/endpoint.js";
 
 /**
  * A page asks with no `release` and a worker answers with its own. A worker also greets when it begins to serve, as a

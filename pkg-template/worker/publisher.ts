@@ -2,7 +2,7 @@
 import type { NotificationType } from "../model/api.js";
 import type { Notification } from "../model/rows.js";
 import type { Runtime } from "../model/runtime.js";
-import type { Channel } from "./channel.js";
+import type { Channel } from "../threads/channel.js";
 import type { PageSide } from "./protocol.js";
 
 /** A page has no use for more than one snapshot a frame. */

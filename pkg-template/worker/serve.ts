@@ -2,8 +2,8 @@
 import { formats } from "../model/checks.js";
 import { disposedError } from "../model/errors.js";
 import type { Endpoint } from "./api.js";
-import { Channel, type Envelope } from "./channel.js";
-import { checkEndpoint, listen, receive } from "./endpoint.js";
+import { Channel, type Envelope } from "../threads/channel.js";
+import { checkEndpoint, listen, receive } from "../threads/endpoint.js";
 import { holdLifeline } from "./lifeline.js";
 import type { Greeting, Opening, PageSide, WorkerSide } from "./protocol.js";
 import { release } from "./release.js";

@@ -2,7 +2,7 @@
 import type { SwarmOptions } from "../model/api.js";
 import type { Replay } from "../model/intake.js";
 import { assemble } from "../model/swarm.js";
-import { type Channel, packError } from "./channel.js";
+import { type Channel, packError } from "../threads/channel.js";
 import { Handles } from "./handles.js";
 import type { Handle, Opening, PageSide, WorkerSide } from "./protocol.js";
 import { Publisher } from "./publisher.js";

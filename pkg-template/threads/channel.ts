@@ -1,6 +1,6 @@
 // Calls between the two ends of an endpoint, about one model.
 import { type ErrorCode, SwarmError, messageOf } from "../model/errors.js";
-import type { Endpoint } from "./api.js";
+import type { Endpoint } from "./endpoint-type.js";
 import type { Tagged } from "./endpoint.js";
 
 /** Cloning an error would lose its class and its code. */

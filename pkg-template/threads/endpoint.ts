@@ -1,7 +1,7 @@
 // Gives workers and ports the same shape, whether they are event targets or Node's emitters.
 import { SwarmError } from "../model/errors.js";
 import { hasMethod } from "../model/load-pull.js";
-import type { Endpoint } from "./api.js";
+import type { Endpoint } from "./endpoint-type.js";
 
 /** Marks our messages, so that an endpoint can carry a host's as well. */
 export interface Tagged {
