@@ -8,8 +8,10 @@ export const counted = (count: number, noun: string): string =>
 
 export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(1)} MB`;
 
+export type Tone = "good" | "warning" | "error";
+
 /** The line in the header. */
-export function showSource(title: string, detail: string, tone?: "good" | "warning" | "error"): void {
+export function showSource(title: string, detail: string, tone?: Tone): void {
   const source = byId("source");
   source.replaceChildren(create("strong", title), ` ${detail}`);
   source.title = detail;
