@@ -50,15 +50,20 @@ async function* entriesOf(swarm: Reads, agentId: string): AsyncGenerator<Entry[]
   } while (cursor !== null);
 }
 
+function agentsOf(swarm: Reads, { sessionId, agentId }: FindOptions): string[] {
+  if (agentId !== undefined && sessionId === undefined) return [agentId];
+  const { agents } = swarm.getSnapshot();
+  return agents.flatMap(({ id, sessionId: own }) => (own === (sessionId ?? own) && id === (agentId ?? id) ? id : []));
+}
+
 async function* matchesOf(swarm: Reads, words: string[], options: FindOptions): AsyncGenerator<TextMatch> {
-  const { sessionId, agentId, signal, onUnreadable } = options;
+  const { signal, onUnreadable } = options;
   const [phrase, each] = [patternOf(words), words.map((word) => patternOf([word]))];
   const pace = createPacer();
   signal?.throwIfAborted();
   if (words.length === 0) return;
-  for (const agent of swarm.getSnapshot().agents) {
-    if (agent.sessionId !== (sessionId ?? agent.sessionId) || agent.id !== (agentId ?? agent.id)) continue;
-    for await (const entries of entriesOf(swarm, agent.id)) {
+  for (const id of agentsOf(swarm, options)) {
+    for await (const entries of entriesOf(swarm, id)) {
       const wholes = await Promise.all(
         entries.map((entry) => (entry.truncated ? swarm.readText(entry) : entry.preview)),
       );
@@ -69,7 +74,7 @@ async function* matchesOf(swarm: Reads, words: string[], options: FindOptions): 
         const text = searchable(entry, wholes[index] ?? entry.preview);
         if (!each.every((word) => word.test(text))) continue;
         const at = (phrase.exec(text) ?? each[0]!.exec(text))!.index;
-        yield { agentId: agent.id, entry, excerpt: excerptAt(text, at) };
+        yield { agentId: entry.agentRef, entry, excerpt: excerptAt(text, at) };
       }
     }
   }

@@ -1,6 +1,6 @@
 // The types that the elements take and emit.
 import type { Swarm } from "../model/api.js";
-import type { Entry, Status } from "../model/rows.js";
+import type { Agent, Dispatch, Entry, Status } from "../model/rows.js";
 
 /** These functions of a model, each of which may answer with a promise. */
 export type Answering<Name extends keyof Swarm> = {
@@ -14,11 +14,19 @@ export interface SwarmModel
   extends
     Pick<Swarm, "getSnapshot" | "subscribe" | "readText">,
     Answering<"result" | "history" | "segments" | "segmentItems" | "lane" | "periods" | "search" | "findText">,
-    Partial<Answering<"retire">> {}
+    Partial<Answering<"retire">> {
+  readonly unretire?: (id: string) => boolean | Promise<boolean>;
+  /** Without it there is no going back in time. */
+  readonly at?: (time: number, options: { sessionId?: string }) => PastModel | Promise<PastModel>;
+}
+
+export interface PastModel extends SwarmModel {
+  readonly dispose: () => unknown;
+}
 
 /** Which agents to show. The ancestors of a match are kept. */
 export interface SwarmFilter {
-  /** Every word must occur in the agent's name, task, result, tools or previews. */
+  /** Every word must occur in the agent's name, type, task, result, tools and previews, or all in one of its whole texts. */
   readonly words?: string;
   /** Any of these. Empty or missing means every status. */
   readonly statuses?: readonly Status[];
@@ -49,11 +57,48 @@ export interface UnreadSession {
   readonly modifiedAt: number;
 }
 
+/** The `detail` of a `swarm-time` event. */
+export interface SwarmTime {
+  /** In epoch milliseconds. Null for the present. */
+  readonly time: number | null;
+}
+
+/** A host's own column in the tree. */
+export interface SwarmColumn {
+  /** Names it in `sort`, and its cells as the part `column-ID`. Letters, digits and hyphens. */
+  readonly id: string;
+  readonly label: string;
+  /** In CSS pixels. Default: 90. */
+  readonly width?: number;
+  /** What it is sorted by, and shown as unless there is a `render`. Null leaves the cell empty. */
+  readonly value: (row: Agent | Dispatch) => string | number | null | undefined;
+  /** The cell's content. A string is shown as text. */
+  readonly render?: (row: Agent | Dispatch) => string | Node | null | undefined;
+}
+
+/** A host's own button on the rows of the tree and in the detail. */
+export interface SwarmAction {
+  /** Names its buttons as the part `action-ID`. Letters, digits and hyphens. */
+  readonly id: string;
+  readonly label: string;
+  /** Whether a row has it. Default: every row. */
+  readonly when?: (row: Agent | Dispatch) => boolean;
+  readonly run: (row: Agent | Dispatch) => unknown;
+}
+
+/** The order of the siblings in the tree. */
+export interface SwarmSort {
+  /** `name`, `status`, `time`, `context`, `tools`, `tokens`, `cost`, `total-tools`, `total-tokens`, `total-cost` or a host's. */
+  readonly column: string;
+  readonly descending?: boolean;
+}
+
 /** The events that the elements fire. They bubble out of shadow roots. */
 export interface SwarmEvents {
   "swarm-select": CustomEvent<SwarmSelection>;
   /** The user asks for these unread sessions to be read into the model. */
   "swarm-read": CustomEvent<{ readonly sessionIds: readonly string[] }>;
+  "swarm-time": CustomEvent<SwarmTime>;
 }
 
 declare global {

@@ -6,5 +6,6 @@ export { SwarmSearch } from "./search/element.js";
 export { SwarmSessions } from "./sessions/element.js";
 export { SwarmElement } from "./shared/element.js";
 export { SwarmTimeline } from "./timeline/element.js";
+export { SwarmTranscript } from "./transcript/element.js";
 export { SwarmTree } from "./tree/element.js";
 export { SwarmView } from "./view/element.js";

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { TEAM, call, openCall, start } from "./events.js";
-import { eventually, feedTo, openPane, press, setClock, tabTo, textOf } from "./support.js";
+import { HANDS, eventually, feedTo, onBothModels, openPane, select, setClock, textOf } from "./support.js";
 
-const select = (page, agentId) => page.evaluate((id) => (pane.selected = idOf(id)), agentId);
 const shows = (page, expected) =>
   eventually(page, () => textOf(page.getByRole("group", { name: "Details" })), expected);
 const LONG = `${"All work and no play. ".repeat(200)}The very end.`;
 
-test("it shows the task, result, validation, error, tokens by model and tool calls", async (t) => {
+onBothModels("it shows the task, result, validation, error, tokens by model and tool calls", async (t) => {
   const page = await openPane(t, "swarm-detail", TEAM);
   await select(page, "writer");
   await shows(
@@ -37,15 +36,14 @@ test("it says why an agent has its status, and that silence is an inference", as
   await shows(page, /^Abandoned \(inferred\)\. It never reported an end/);
 });
 
-test("the full text is read from its file on demand, by keyboard alone", async (t) => {
+onBothModels("the full text is read from its file on demand, by keyboard alone", async (t) => {
   const page = await openPane(t, "swarm-detail", []);
   const lines = [start(0, "a"), ...call(1, 2, "a", "Read", { output: LONG })].map((line) => JSON.stringify(line));
   await page.evaluate((text) => swarm.load(new File([text], "run.jsonl")), lines.join("\n"));
   await select(page, "a");
   for (const name of ["Read", "Show all 4,413 characters"]) {
     assert.equal(await page.getByText("The very end.").count(), 0);
-    await tabTo(page, page.getByRole("button", { name }));
-    await press(page, "Enter");
+    await HANDS.keyboard(page.getByRole("button", { name }));
   }
   assert.equal(await page.getByText("The very end.").textContent(), LONG);
 });
@@ -86,11 +84,11 @@ for (const later of [0, 600]) {
     await page.evaluate((text) => swarm.load(new File([text], "run.jsonl")), lines.join("\n"));
     await select(page, "a");
     await page.getByRole("button", { name: "Show all" }).click();
-    assert.equal(await page.getByText("The very end.").textContent(), task);
+    await shows(page, new RegExp(`Task First of all: ${LONG} Show less`));
   });
 }
 
-test("new calls appear, and earlier ones come on request", async (t) => {
+onBothModels("new calls appear, and earlier ones come on request", async (t) => {
   const calls = (from, to) =>
     Array.from({ length: to - from }, (_, index) =>
       call(from + index, from + index + 0.5, "a", `Tool${from + index}`),

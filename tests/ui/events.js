@@ -70,3 +70,23 @@ export const crowd = (count) =>
     const [seconds, id] = [index / 100, `agent ${index}`];
     return [start(seconds, id), ...call(seconds + 1, seconds + 2, id, "Read"), end(seconds + 3, id)];
   }).flat();
+
+const WORDS = "Lorem ipsum dolor sit amet, consectetur adipiscing elit. ";
+
+/** A main agent's long and uneven talk: messages of one line to forty, and a subagent now and then. */
+export const ramble = (count, from = 0) =>
+  Array.from({ length: count }, (_, offset) => {
+    const index = from + offset;
+    const seconds = index / 100;
+    const text = `Line ${index}. ${index % 7 === 0 ? `${WORDS.repeat(index % 5)}\n\n`.repeat(index % 20) : ""}`;
+    const helper =
+      index % 45 === 44 ? [start(seconds + 0.002, `helper ${index}`), end(seconds + 0.004, `helper ${index}`)] : [];
+    return [say(seconds, text.trim(), { role: index % 30 === 0 ? "user" : "assistant" }), ...helper];
+  }).flat();
+
+/** Calls to tools named by their numbers, ten a second. */
+export const calls = (from, to, agentId) =>
+  Array.from({ length: to - from }, (_, offset) => {
+    const index = from + offset;
+    return call(index / 10, index / 10 + 0.05, agentId, `Tool${index}`, { output: `Output of ${index}` });
+  }).flat();

@@ -1,36 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { TEAM, call, crowd, end, say, start } from "./events.js";
-import { eventually, feedTo, frames, openPane, press, textOf } from "./support.js";
+import { atRest, eventually, feedTo, inView, onBothModels, openPane, press, textOf } from "./support.js";
 
 const rows = async (page) => Promise.all((await page.getByRole("treeitem").all()).map(textOf));
 const item = (page, name) => page.getByRole("treeitem", { name });
 const chatter = (from, to, fields) =>
   Array.from({ length: to - from }, (_, index) => say((from + index) / 100, `Line ${from + index}`, fields));
 
-/** The rows that are wholly in view, each with its place. */
-const inView = (page) =>
-  page.getByRole("tree").evaluate((tree) => {
-    const { top, bottom } = tree.getBoundingClientRect();
-    const boxes = [...tree.querySelectorAll("[role=treeitem]")].map((row) => [
-      row.innerText,
-      row.getBoundingClientRect(),
-    ]);
-    return boxes
-      .filter(([, box]) => box.top >= top - 1 && box.bottom <= bottom + 1)
-      .map(([text, box]) => [text, Math.round(box.top)]);
-  });
-const lastInView = async (page) => (await inView(page)).at(-1)?.[0];
-
-/** What is in view once it has stopped moving. */
-async function atRest(page) {
-  let before;
-  for (let now = await inView(page); String(now) !== String(before); now = await inView(page)) {
-    before = now;
-    await frames(page, 20);
-  }
-  return before;
-}
+const feed = (page) => page.getByRole("tree");
+const lastInView = async (page) => (await inView(feed(page))).at(-1)?.[0];
 
 const STORY = [
   say(0, "Do it", { role: "user" }),
@@ -55,7 +34,7 @@ test("parent and subagent segments come in order, with a single call inline", as
   ]);
 });
 
-test("the mouse opens a subagent, its chain and a call", async (t) => {
+onBothModels("the mouse opens a subagent, its chain and a call", async (t) => {
   const page = await openPane(t, "swarm-feed", STORY);
   await item(page, /^helper/).click();
   await item(page, "Failed 3 calls Read x2, Edit 3.0s").click();
@@ -65,18 +44,18 @@ test("the mouse opens a subagent, its chain and a call", async (t) => {
   await item(page, "Failed Edit").waitFor({ state: "detached" });
 });
 
-test("the keyboard alone does the same", async (t) => {
+onBothModels("the keyboard alone does the same", async (t) => {
   const page = await openPane(t, "swarm-feed", STORY);
   await press(page, "Tab", "Tab", "Home", "ArrowDown", "ArrowDown", "Enter");
   await eventually(page, () => textOf(item(page, "Glob")), /Output a\.ts$/);
   await press(page, "ArrowDown", "ArrowRight");
   await item(page, "3 calls").waitFor();
-  assert.equal(await page.evaluate(() => swarm.agent(pane.selected).name), "helper");
+  assert.equal(await page.evaluate(() => pane.selected === idOf("helper")), true);
   await press(page, "ArrowLeft");
   await item(page, "3 calls").waitFor({ state: "detached" });
 });
 
-test("the tail follows new entries, but never moves a reader who scrolled away", async (t) => {
+onBothModels("the tail follows new entries, but never moves a reader who scrolled away", async (t) => {
   const page = await openPane(t, "swarm-feed", [start(0, "early"), ...chatter(1, 150)], { height: 400 });
   await eventually(page, () => lastInView(page), "Line 149");
   await feedTo(page, chatter(150, 400));
@@ -85,10 +64,10 @@ test("the tail follows new entries, but never moves a reader who scrolled away",
   await page.mouse.move(300, 200);
   await page.mouse.wheel(0, -900);
   await page.getByRole("button", { name: "Latest", pressed: false }).waitFor();
-  const reading = await atRest(page);
+  const reading = await atRest(feed(page));
   // Rows arrive both below and above the reader.
   await feedTo(page, [...chatter(400, 700), start(0.001, "late news")]);
-  assert.deepEqual(await atRest(page), reading);
+  assert.deepEqual(await atRest(feed(page)), reading);
 
   await page.getByRole("button", { name: "Latest" }).click();
   await eventually(page, () => lastInView(page), "Line 699");
@@ -129,13 +108,13 @@ test("the tail keeps up in a session that is too long to read again in time", as
       page,
       names.map((name, index) => start(seconds + index / 1000, name)),
     );
-    await eventually(page, async () => (await lastInView(page))?.split("\n")[0], names.at(-1));
+    await eventually(page, () => lastInView(page), new RegExp(`^${names.at(-1)} `));
   }
   await feedTo(page, [say(40, "The last word")]);
   await eventually(page, () => lastInView(page), "The last word");
 });
 
-test("scrolling back to the end takes up the tail again", async (t) => {
+onBothModels("scrolling back to the end takes up the tail again", async (t) => {
   const page = await openPane(t, "swarm-feed", [say(0, "Go", { role: "user" }), ...chatter(1, 100)], { height: 400 });
   await eventually(page, () => lastInView(page), "Line 99");
   await page.mouse.move(300, 200);
@@ -147,7 +126,7 @@ test("scrolling back to the end takes up the tail again", async (t) => {
   await eventually(page, () => lastInView(page), "Line 109");
 });
 
-test("a long segment gives its earlier entries on request", async (t) => {
+onBothModels("a long segment gives its earlier entries on request", async (t) => {
   const page = await openPane(t, "swarm-feed", [say(0, "First", { role: "user" }), ...chatter(1, 300)]);
   await page.getByRole("tree").press("Home");
   await item(page, "Show earlier entries").click();
@@ -155,11 +134,11 @@ test("a long segment gives its earlier entries on request", async (t) => {
   await item(page, "Prompt First").waitFor();
 });
 
-test("a selection made elsewhere is opened and scrolled to, however deep or far", async (t) => {
+onBothModels("a selection made elsewhere is opened and scrolled to, however deep or far", async (t) => {
   const page = await openPane(t, "swarm-feed", [...crowd(1000), ...TEAM]);
   for (const name of ["digger", "agent 900"]) {
     await page.evaluate((agentId) => (pane.selected = idOf(agentId)), name);
-    await eventually(page, async () => (await inView(page)).some(([text]) => text.startsWith(name)), true);
+    await eventually(page, async () => (await inView(feed(page))).some(([text]) => text.startsWith(name)), true);
     assert.equal(await page.getByRole("treeitem", { selected: true }).getAttribute("aria-expanded"), "true");
   }
 });

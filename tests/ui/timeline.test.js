@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { OVERHANG_PX } from "../../pkg/ui/timeline/paint.js";
-import { TEAM, call, end, say, start } from "./events.js";
-import { eventually, feedTo, frames, openPane, press, setClock, textOf } from "./support.js";
+import { TEAM, call, end, openCall, say, start } from "./events.js";
+import { eventually, feedTo, frames, onBothModels, openPane, press, setClock, textOf } from "./support.js";
 
 const lane = (page, name) => page.getByRole("option", { name: new RegExp(`^${name},`) });
 const plot = (page) => page.locator(".window canvas");
@@ -42,9 +42,9 @@ async function pixelsOf(page, name, channel) {
   );
 }
 
-test("hovering tells of the call or the span under the pointer", async (t) => {
+onBothModels("hovering tells of the call or the span under the pointer", async (t) => {
   const page = await openPane(t, "swarm-timeline", TEAM);
-  assert.equal(await hover(page, "writer", shareOf(17)), "Edit Succeeded · 4.0s · from 14:00:15 input");
+  await eventually(page, () => hover(page, "writer", shareOf(17)), "Edit Succeeded · 4.0s · from 14:00:15 input");
   assert.equal(await hover(page, "writer", shareOf(10.5)), "writer Completed · 10s · from 14:00:10");
   assert.equal(await hover(page, "writer", shareOf(30)), null);
   assert.equal(await hover(page, "planner", shareOf(55)), "Bash Running · 20s · from 14:00:40 npm test");
@@ -133,4 +133,27 @@ test("the canvas follows the theme's variables", async (t) => {
 test("input without times says so", async (t) => {
   const page = await openPane(t, "swarm-timeline", [start(null, "a"), end(null, "a")], { ingest: { live: false } });
   await page.getByText("These records carry no times").waitFor();
+});
+
+onBothModels("calls that are drawn as one name the call that failed, not the first", async (t) => {
+  const quick = [
+    ...call(20, 20.001, "a", "Read", { input: "fine.ts" }),
+    ...call(20.002, 24, "a", "Edit", { input: "broken.ts", status: "error" }),
+  ];
+  const page = await openPane(t, "swarm-timeline", [start(0, "a"), ...quick, end(60, "a")]);
+  const expected = "2 calls, starting with Read 1 of 2 failed · 4.0s · from 14:00:20 Edit broken.ts";
+  await eventually(page, () => hover(page, "a", shareOf(22)), expected);
+});
+
+test("a range of under a second is told in milliseconds", async (t) => {
+  const page = await openPane(t, "swarm-timeline", [...TEAM, start(41.2, "brief"), end(41.7, "brief")]);
+  await lane(page, "brief").dblclick();
+  await eventually(page, () => textOf(page.locator(".range")), /^14:00:41\.1[45]\d – 14:00:41\.7[45]\d$/);
+});
+
+test("a command that has run for 20 minutes takes its share of the axis", async (t) => {
+  const page = await openPane(t, "swarm-timeline", [start(0, "a"), openCall(30, "a", "Bash", "make")], {
+    seconds: 1230,
+  });
+  for (const share of [0.1, 0.9]) assert.match(await hover(page, "a", share), /^Bash Running · 20m 00s/);
 });

@@ -1,7 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { TEAM, TEAM_ROWS, crowd, end, event, say, start, use } from "./events.js";
-import { eventually, feedTo, frames, openPane, press, setClock, textOf, treeNames, treeRow } from "./support.js";
+import {
+  eventually,
+  feedTo,
+  frames,
+  onBothModels,
+  openPane,
+  press,
+  setClock,
+  textOf,
+  treeNames,
+  treeRow,
+} from "./support.js";
 
 const cells = async (page, name) =>
   (await treeRow(page, name).getByRole("gridcell").allInnerTexts())
@@ -44,7 +55,7 @@ test("failed and stalled agents are flagged on every ancestor, workflows and pha
   assert.deepEqual(await flags("Scan"), []);
 });
 
-test("the mouse selects, folds and dismisses", async (t) => {
+onBothModels("the mouse selects, folds and dismisses", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM);
   await treeRow(page, "digger").click();
   const [selections, id] = await page.evaluate(() => [window.selections, idOf("digger")]);
@@ -57,10 +68,10 @@ test("the mouse selects, folds and dismisses", async (t) => {
   await treeRow(page, "writer").hover();
   await page.getByRole("button", { name: "Dismiss writer" }).click();
   await showsRows(page, ["Ship the release", "planner", "digger", "audit"]);
-  assert.equal(await page.evaluate(() => swarm.agent(idOf("writer")).retired), true);
+  assert.equal(await page.evaluate(async () => (await swarm.agent(idOf("writer"))).retired), true);
 });
 
-test("the keyboard alone selects, folds and dismisses", async (t) => {
+onBothModels("the keyboard alone selects, folds and dismisses", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM);
   const selected = () => page.getByRole("row", { selected: true }).locator(".name").innerText();
   await press(page, "Tab", "ArrowDown", "ArrowDown", "ArrowRight");

@@ -8,6 +8,7 @@ import {
   eventually,
   feedTo,
   frames,
+  onBothModels,
   openPane,
   press,
   setClock,
@@ -47,7 +48,7 @@ test("a selection made in any pane shows in all four, and is announced once", as
   await eventually(page, () => selection(page), ["Main agent"]);
 });
 
-test("words match names, tasks, tools and previews, and a match keeps its ancestors", async (t) => {
+onBothModels("words match names, tasks, tools and previews, and a match keeps its ancestors", async (t) => {
   const page = await openPane(t, "swarm-view", TEAM);
   for (const words of ["DIGGER", "task of digger", "grep", "haystack needle"]) {
     await page.getByRole("searchbox").fill(words);
@@ -59,7 +60,7 @@ test("words match names, tasks, tools and previews, and a match keeps its ancest
   }
 });
 
-test("a filter with no match says so, and takes in a match that arrives later", async (t) => {
+onBothModels("a filter with no match says so, and takes in a match that arrives later", async (t) => {
   const page = await openPane(t, "swarm-view", TEAM);
   await page.getByRole("searchbox").fill("zebra");
   await page.locator("swarm-tree").getByText("No agent matches the filter.").waitFor();
@@ -109,9 +110,9 @@ test("in 320 px the panes are tabs, one click opens the details, and nothing ove
   await treeRow(page, "writer").click();
   await page.locator("swarm-detail").getByText("The notes are written").waitFor();
   await tabTo(page, page.getByRole("tab", { name: "Agents" }));
-  for (const name of ["Timeline", "Feed", "Agents"]) {
+  for (const name of ["Timeline", "Feed", "Transcript", "Agents"]) {
     await press(page, "ArrowRight");
-    await page.getByRole("tabpanel", { name }).locator("[aria-selected=true]").waitFor();
+    await page.getByRole("tabpanel", { name }).locator("[aria-selected=true], article").first().waitFor();
     const overflows = await page
       .locator(".scroller:visible, .toolbar, .bar:visible")
       .evaluateAll((boxes) => boxes.map((box) => box.scrollWidth - box.clientWidth));
@@ -132,6 +133,23 @@ test("the panes are resized by dragging and by keyboard", async (t) => {
   await tabTo(page, page.getByRole("separator", { name: "Resize the columns" }));
   await press(page, "ArrowRight");
   await eventually(page, width, 540);
+});
+
+test("the tree and the timeline take only the height of their rows, and the rest is for reading", async (t) => {
+  const heights = (page) =>
+    Promise.all(
+      ["tree", "timeline", "feed"].map(async (name) => (await page.locator(`swarm-${name}`).boundingBox()).height),
+    );
+  const small = await openPane(t, "swarm-view", [say(0, "Go", { role: "user" }), start(1, "a")]);
+  await eventually(small, async () => (await heights(small))[2] > 600, true);
+  const overflows = await small
+    .locator(".scroller:visible")
+    .evaluateAll((all) => all.map((list) => list.scrollHeight - list.clientHeight));
+  assert.deepEqual(new Set(overflows), new Set([0]));
+  const large = await openPane(t, "swarm-view", crowd(100));
+  await eventually(large, async () => (await heights(large)).every((height) => height > 250), true);
+  await large.getByRole("button", { name: "Enlarge" }).click();
+  await eventually(large, async () => (await large.locator("swarm-feed").boundingBox()).height > 850, true);
 });
 
 test("markup in any text of an agent shows as text", async (t) => {

@@ -1,68 +1,64 @@
 import { type TemplateResult, html, nothing } from "lit";
+import { property } from "lit/decorators.js";
 import { keyed } from "lit/directives/keyed.js";
-import { repeat } from "lit/directives/repeat.js";
-import type { Json, Swarm } from "../../model/api.js";
-import type { Agent, Dispatch, Entry } from "../../model/rows.js";
+import type { Json } from "../../model/api.js";
+import type { Agent, Dispatch, SubagentSegment } from "../../model/rows.js";
 import { formatExact } from "../../text/figures.js";
-import { callLine, callLineStyles } from "../shared/call-line.js";
+import type { SwarmAction, SwarmModel } from "../api.js";
+import { callLineStyles } from "../shared/call-line.js";
 import { SwarmElement, define } from "../shared/element.js";
-import { Memo } from "../shared/memo.js";
+import { forestOf } from "../shared/forest.js";
+import { actionButtons } from "../shared/host.js";
+import { Read } from "../shared/read.js";
 import { displayName, isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
-import { Texts } from "../shared/texts.js";
+import {
+  errorText,
+  hasRunAgain,
+  readRuns,
+  resultText,
+  runOutcome,
+  runTitles,
+  taskText,
+} from "../shared/text/agent-texts.js";
+import { textStyles } from "../shared/text/styles.js";
+import { Texts, note } from "../shared/text/texts.js";
 import { formatDateTime } from "../shared/times.js";
-import { callsIn } from "./calls.js";
+import { Calls } from "./calls.js";
 import { explainAgent, explainWorkflow } from "./explain.js";
 import { figures, phasesTable, section, tokensByModel, validationText } from "./sections.js";
 import { detailStyles } from "./styles.js";
-import { readTask } from "./task.js";
 
-/** The calls shown at first are those among this many of the latest entries. */
-const ENTRIES_PER_PAGE = 60;
-/** An agent's task is among its first few entries. */
-const TASK_WITHIN_ENTRIES = 8;
-
-/** A preview this long was probably cut, at 200 characters less any trailing space. */
-const FULL_PREVIEW = 195;
-
-interface Records {
-  task: Entry | undefined;
-  result: Json | undefined;
-  calls: ReturnType<typeof callsIn>;
-  hasEarlier: boolean;
-}
-
-function readRecords(swarm: Swarm, agent: Agent, limit: number): Records {
-  const first = agent.droppedEventCount > 0 ? [] : swarm.history(agent.id, { limit: TASK_WITHIN_ENTRIES }).items;
-  const latest = swarm.history(agent.id, { reverse: true, limit });
-  return {
-    task: first.find(({ kind }) => kind === "prompt"),
-    result: swarm.result(agent.id),
-    calls: callsIn(latest.items),
-    hasEarlier: latest.next !== null,
-  };
-}
+/** Of a workflow's failed members, this many are shown with their errors. */
+const MOST_FAILURES = 10;
 
 /** `<swarm-detail>`: the selected agent or workflow in full. With no selection, the session's main agent. */
 export class SwarmDetail extends SwarmElement {
   /** @internal */
-  static override styles = [sharedStyles, callLineStyles, detailStyles];
+  static override styles = [sharedStyles, textStyles, callLineStyles, detailStyles];
+
+  /** The host's buttons for the agent or workflow on show. */
+  @property({ attribute: false }) actions: readonly SwarmAction[] = [];
 
   readonly #texts = new Texts(this);
-  readonly #records = new Memo<Records>();
-  readonly #perAgent = new Memo<{ limit: number; openCalls: Set<string> }>();
+  readonly #calls = new Calls(this, this.#texts);
+  readonly #result = new Read<Json | undefined>(this.redraw);
+  readonly #runs = new Read<SubagentSegment[]>(this.redraw);
 
   /** @internal */
   protected override render(): TemplateResult {
-    const { swarm, roster } = this;
-    const subject = roster.subject(this.selected) ?? roster.subject(this.shownSession?.mainId ?? null);
-    if (!swarm || !subject) return html`<p class="empty">Select an agent to see its task, result and cost.</p>`;
+    const { model, subject } = this;
+    if (!model || !subject) {
+      const text = this.inPast ? "It had not started by then." : "Select an agent to see its task, result and cost.";
+      return html`<p class="empty" part="empty" tabindex="-1">${text}</p>`;
+    }
     const look = lookOf(subject.status);
     const agent = isAgent(subject) ? subject : null;
-    return html`<div class="bar">
+    const actions = this.inPast ? [] : actionButtons(this.actions, subject);
+    return html`<div class="bar" part="bar">
         ${statusIcon(subject.status)}
-        <h2 class="clip grow" title=${subject.name}>${displayName(subject)}</h2>
+        <h2 class="clip grow" part="name" title=${subject.name}>${displayName(subject)}</h2>
         <slot></slot>
       </div>
       ${keyed(
@@ -72,92 +68,80 @@ export class SwarmDetail extends SwarmElement {
             <strong class=${look.tone}>${look.label}${agent?.inferred ? " (inferred)" : ""}.</strong>
             ${isAgent(subject) ? explainAgent(subject, this.tickingNow) : explainWorkflow(subject)}
           </p>
+          ${actions.length > 0 ? html`<div class="actions">${actions}</div>` : nothing}
           ${figures(subject, this.tickingNow)}
-          ${isAgent(subject) ? this.#renderAgent(swarm, subject) : this.#renderWorkflow(subject)}
+          ${isAgent(subject) ? this.#renderAgent(model, subject) : this.#renderWorkflow(subject)}
           ${this.#renderFacts(subject)}
         </div>`,
       )}`;
   }
 
   #renderWorkflow(workflow: Dispatch): unknown {
-    return workflow.phases.length > 0 ? section("Phases", phasesTable(workflow)) : nothing;
-  }
-
-  #renderAgent(swarm: Swarm, agent: Agent): unknown {
-    const { id, error, validation } = agent;
-    const { limit } = this.#stateOf(agent);
-    const records = this.#records.get([agent, limit], () => readRecords(swarm, agent, limit));
-    const { task, result } = records;
+    const { roster } = this;
+    const failed = (forestOf(roster).nodes.get(workflow.id)?.children ?? [])
+      .flatMap((node) => (node.kind === "phase" ? node.children : node))
+      .flatMap(({ ref }) => roster.agents.get(ref) ?? [])
+      .filter(({ status }) => status === "failed");
+    const failure = (member: Agent) =>
+      html`<div class="run">
+        <div class="verdict">${statusIcon("failed")}${this.#link(member)}</div>
+        ${member.error === null ? note("It gave no error.") : errorText(this.#texts, member, member.error)}
+      </div>`;
+    const more =
+      failed.length > MOST_FAILURES ? note(`And ${formatExact(failed.length - MOST_FAILURES)} more.`) : nothing;
     return [
-      error === null ? nothing : section("Error", this.#texts.block(`${id} error`, error, "failed")),
-      validation ? section("Validation", validationText(validation)) : nothing,
-      this.#renderTask(agent, task),
-      result == null
-        ? nothing
-        : section(agent.kind === "main" ? "Latest answer" : "Result", this.#renderResult(agent, result)),
-      section("Tokens by model", tokensByModel(agent)),
-      agent.toolCount > 0 ? this.#renderCalls(agent, records) : nothing,
+      failed.length > 0 ? section("Failed members", [failed.slice(0, MOST_FAILURES).map(failure), more]) : nothing,
+      workflow.phases.length > 0 ? section("Phases", phasesTable(workflow)) : nothing,
     ];
   }
 
-  #renderTask(agent: Agent, prompt: Entry | undefined): unknown {
-    if (prompt) return section("Task", this.#texts.entry(prompt));
-    const { id, taskPreview } = agent;
-    if (taskPreview === null) return nothing;
-    const key = `${id} task`;
-    if ([...taskPreview].length < FULL_PREVIEW) return section("Task", this.#texts.block(key, taskPreview));
-    return section(
-      "Task",
-      this.#texts.whole(key, taskPreview, (swarm) => readTask(swarm, agent)),
+  #renderAgent(model: SwarmModel, agent: Agent): unknown {
+    const { id, error, validation } = agent;
+    const texts = this.#texts;
+    const task = taskText(texts, agent);
+    const result = this.#result.get([this.swarm, id], [agent], () => model.result(id));
+    return [
+      error === null ? nothing : section("Error", html`<div class="failed">${errorText(texts, agent, error)}</div>`),
+      validation ? section("Validation", validationText(validation)) : nothing,
+      task ? section("Task", task) : nothing,
+      result == null
+        ? nothing
+        : section(agent.kind === "main" ? "Latest answer" : "Result", resultText(texts, agent, result)),
+      hasRunAgain(agent) ? this.#renderEarlierRuns(model, agent) : nothing,
+      section("Tokens by model", tokensByModel(agent)),
+      agent.toolCount > 0 ? this.#calls.render(model, agent) : nothing,
+    ];
+  }
+
+  #renderEarlierRuns(model: SwarmModel, agent: Agent): unknown {
+    const runs =
+      this.#runs.get([this.swarm, agent.id], [model, agent.runs, agent.attempts], () => readRuns(model, agent)) ?? [];
+    const titles = runTitles(runs);
+    const earlier = runs.slice(0, -1).map(
+      (run, index) =>
+        html`<div class="run">
+          <div class="verdict">${statusIcon(run.status)}${titles[index]}: ${lookOf(run.status).label}</div>
+          ${runOutcome(this.#texts, run)}
+        </div>`,
     );
+    return earlier.length > 0 ? section("Earlier runs", earlier) : nothing;
   }
 
-  #renderResult({ id, resultTruncated }: Agent, result: Json): unknown {
-    const [text, classes] = typeof result === "string" ? [result, ""] : [JSON.stringify(result, null, 2), "code"];
-    return html`${this.#texts.block(`${id} result`, text, classes)}
-    ${resultTruncated ? html`<p class="note">The result was longer than the model keeps, and is cut here.</p>` : nothing}`;
-  }
-
-  #renderCalls(agent: Agent, { calls, hasEarlier }: Records): TemplateResult {
-    const state = this.#stateOf(agent);
-    const toggle = (id: string): void => {
-      if (!state.openCalls.delete(id)) state.openCalls.add(id);
-      this.redraw();
-    };
-    const showEarlier = (): void => {
-      state.limit *= 2;
-      this.redraw();
-    };
-    const failed = agent.failedToolCount > 0 ? ` (${formatExact(agent.failedToolCount)} failed)` : "";
-    const dropped = html`<p class="note">Its oldest ${formatExact(agent.droppedEventCount)} entries were not kept.</p>`;
-    return section(`Tool calls, latest first${failed}`, [
-      repeat(
-        calls,
-        ({ call }) => call.id,
-        (pair) => {
-          const open = state.openCalls.has(pair.call.id);
-          return html`<button class="call-line" aria-expanded=${open} @click=${() => toggle(pair.call.id)}>
-              ${callLine(pair, open)}
-            </button>
-            ${open ? this.#texts.call(pair.call, pair.result) : nothing}`;
-        },
-      ),
-      hasEarlier ? html`<button class="link" @click=${showEarlier}>Show earlier calls</button>` : nothing,
-      !hasEarlier && agent.droppedEventCount > 0 ? dropped : nothing,
-    ]);
+  #link(to: Agent | Dispatch | undefined): TemplateResult | undefined {
+    return (
+      to &&
+      html`<button class="link" @click=${() => this.choose(to.id)}>
+        <span class="clip">${displayName(to)}</span>
+      </button>`
+    );
   }
 
   #renderFacts(subject: Agent | Dispatch): TemplateResult {
     const agent = isAgent(subject) ? subject : null;
     const workflow = this.roster.subject(agent?.dispatchId ?? null);
-    const link = (to: Agent | Dispatch | undefined) =>
-      to &&
-      html`<button class="link" @click=${() => this.choose(to.id)}>
-        <span class="clip">${displayName(to)}</span>
-      </button>`;
     const facts = {
-      "Started by": link(this.roster.subject(subject.parentId)),
-      Workflow: link(workflow?.kind === "workflow" ? workflow : undefined),
+      "Started by": this.#link(this.roster.subject(subject.parentId)),
+      Workflow: this.#link(workflow?.kind === "workflow" ? workflow : undefined),
       Phase: agent?.phase,
       Type: agent && [agent.type, agent.background && "in the background"].filter(Boolean).join(", "),
       Started: subject.startedAt === null ? null : formatDateTime(subject.startedAt),
@@ -172,10 +156,6 @@ export class SwarmDetail extends SwarmElement {
             <dd>${value}</dd>`,
       )}
     </dl>`;
-  }
-
-  #stateOf(agent: Agent) {
-    return this.#perAgent.get([this.swarm, agent.id], () => ({ limit: ENTRIES_PER_PAGE, openCalls: new Set() }));
   }
 }
 

@@ -7,7 +7,7 @@ import { statusIcon } from "../shared/status.js";
 import { formatElapsed } from "../shared/times.js";
 
 export const section = (title: string, content: unknown): TemplateResult =>
-  html`<div class="section">
+  html`<div class="section" part="section">
     <h3 class="caption">${title}</h3>
     ${content}
   </div>`;
@@ -21,7 +21,7 @@ export function figures(subject: Agent | Dispatch, now: () => number): TemplateR
       <dd class="value">${value}</dd>
       ${more ? html`<dd class="aside">${more}</dd>` : nothing}
     </div>`;
-  return html`<dl class="figures">
+  return html`<dl class="figures" part="figures">
     ${figure("Time", formatElapsed(subject, now), total && formatPlural(total.descendants, "subagent"))}
     ${figure("Tools", formatExact(subject.toolCount), total && `Σ ${formatExact(total.toolCount)}`)}
     ${figure("Tokens", formatTokens(subject.tokens), total?.tokens && `Σ ${formatTokens(total.tokens)}`)}
@@ -36,7 +36,7 @@ export const validationText = ({ passed, message }: Validation): TemplateResult 
   </div>`;
 
 const table = (headings: readonly string[], rows: readonly (readonly unknown[])[]): TemplateResult =>
-  html`<table>
+  html`<table class="numbers">
     <tr>
       ${headings.map((heading) => html`<th scope="col">${heading}</th>`)}
     </tr>

@@ -4,11 +4,6 @@ export const detailStyles = css`
   .bar {
     gap: 6px;
   }
-  h2 {
-    margin: 0;
-    font-size: 13px;
-    font-weight: 600;
-  }
   h3 {
     margin: 0 0 3px;
   }
@@ -54,6 +49,18 @@ export const detailStyles = css`
     font-weight: 600;
   }
 
+  .actions {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    margin-top: 8px;
+  }
+  .run + .run {
+    margin-top: 6px;
+  }
+  .run > :not(.verdict) {
+    margin-left: 21px;
+  }
   .verdict {
     display: flex;
     gap: 6px;
@@ -62,38 +69,29 @@ export const detailStyles = css`
     margin-top: 2px;
   }
 
-  table {
+  .numbers {
     width: 100%;
     border-collapse: collapse;
     font-size: 12px;
   }
-  th,
-  td {
+  .numbers :is(th, td) {
     padding: 3px 0 3px 8px;
     border-bottom: 1px solid var(--_border);
     font-weight: 400;
     text-align: right;
   }
-  th[scope="col"] {
+  .numbers th[scope="col"] {
     color: var(--_muted);
     font-size: 11px;
     line-height: 1.2;
     vertical-align: bottom;
   }
-  th:first-child {
+  .numbers th:first-child {
     /* Headings wrap before a name does. */
     width: 45%;
     padding-left: 0;
     text-align: left;
     overflow-wrap: anywhere;
-  }
-
-  button.call-line {
-    display: flex;
-    width: calc(100% + 8px);
-    margin: 0 -4px;
-    padding: 0 4px 0 0;
-    text-align: left;
   }
 
   .facts {
@@ -109,7 +107,9 @@ export const detailStyles = css`
   .facts dt {
     color: var(--_muted);
   }
-  .facts .link {
+  :is(.facts, .verdict) .link {
+    flex: 0 1 auto;
+    min-width: 0;
     max-width: 100%;
     height: auto;
   }

@@ -5,11 +5,12 @@ import { isActive } from "../../model/status.js";
 import { callLineStyles } from "../shared/call-line.js";
 import { SwarmElement, define } from "../shared/element.js";
 import { forestOf } from "../shared/forest.js";
-import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
 import { Outline, isNarrowing } from "../shared/outline.js";
 import { sharedStyles } from "../shared/styles.js";
-import { Texts } from "../shared/texts.js";
+import { Tail } from "../shared/tail.js";
+import { textStyles } from "../shared/text/styles.js";
+import { Texts } from "../shared/text/texts.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { rowContent } from "./row.js";
 import { type FeedRow, flatten, pathTo } from "./rows.js";
@@ -18,102 +19,93 @@ import { feedStyles } from "./styles.js";
 
 const LAYOUT: ListLayout = { rowPx: 44, measured: true };
 const NO_ROWS: FeedRow[] = [];
-/** This close to the end counts as being at it. */
-const END_SLACK_PX = 4;
 
+/** What the reader has done in one session. It outlasts a move in time. */
 interface Reading {
-  store: FeedStore;
-  /** Whether new rows scroll into view. */
-  following: boolean;
+  open: Set<string>;
+  openVersion: number;
   /** The selection that the feed has already gone to. */
   revealed: string | null;
-  /** Where the last scroll left it. Null until it has been placed in this session. */
-  topPx: number | null;
 }
 
 /** `<swarm-feed>`: what one session's agents said and did, in order. */
 export class SwarmFeed extends SwarmElement {
   /** @internal */
-  static override styles = [sharedStyles, callLineStyles, feedStyles];
+  static override styles = [sharedStyles, textStyles, callLineStyles, feedStyles];
 
   readonly #outline = new Outline(this);
   readonly #list = new VirtualList<FeedRow>(this);
+  readonly #tail = new Tail(this, this.#list);
   readonly #texts = new Texts(this);
   readonly #readings = new Memo<Reading>();
+  readonly #stores = new Memo<FeedStore>();
   readonly #shownAgents = new Memo<Map<string, boolean> | null>();
   readonly #rows = new Memo<FeedRow[]>();
-  #reading: Reading | null = null;
+  #store: FeedStore | null = null;
+  /** The store's segments, once the rows that the reader is on have been read for them. */
+  #segments: readonly Segment[] = [];
+
+  get #reading(): Reading {
+    return this.#readings.get([this.swarm, this.presentSession?.id], () => {
+      this.#tail.reset();
+      return { open: new Set(), openVersion: 0, revealed: null };
+    });
+  }
 
   /** @internal */
   protected override willUpdate(): void {
-    const { swarm, shownSession: session } = this;
-    if (!swarm || !session) {
-      this.#reading = null;
+    const { model, shownSession: session } = this;
+    const [reading, tail] = [this.#reading, this.#tail];
+    if (!model || !session) {
+      this.#store = null;
       return this.#list.setRows(NO_ROWS, LAYOUT);
     }
-    const reading = this.#readings.get([swarm, session.id], () => ({
-      store: new FeedStore(swarm, session.id),
-      following: isActive(session.status),
-      revealed: null,
-      topPx: null,
-    }));
-    this.#reading = reading;
-    const { store } = reading;
-    const { items: segmentsBefore } = store.segments;
-    this.redrawIn(store.segments.advance(session.revision, reading.following));
-    if (!reading.following && store.segments.items !== segmentsBefore) {
-      for (const segment of this.#openSegmentsInView) store.loadPartsOf(segment);
+    const store = this.#stores.get([model, session.id], () => new FeedStore(model, session.id, this.redraw));
+    const replaced = store !== this.#store;
+    this.#store = store;
+    if (isActive(session.status) || this.inPast) tail.offer();
+    this.redrawIn(store.segments.advance(session, tail.following));
+    const { items } = store.segments;
+    if (items !== this.#segments) {
+      const reread = replaced || tail.following ? [] : [...this.#openSegmentsInView];
+      if (reread.map((segment) => store.loadPartsOf(segment)).every(Boolean)) this.#segments = items;
     }
 
-    const target = this.#openSelection(reading);
+    const target = this.#openSelection(reading, session);
     this.#layOut(session, store);
-    for (const segment of this.#openSegmentsInView) store.load(segment, reading.following);
+    for (const segment of this.#openSegmentsInView) store.load(segment, tail.following);
     this.#layOut(session, store);
-    if (target && this.#list.reveal(target.id, "start")) reading.following = false;
+    const last = this.#list.rows.at(-1);
+    tail.reachesEnd = !last || !store.itemsOf(last.segment)?.later;
+    if (target && this.#list.reveal(target.id, "start")) tail.set(false);
   }
 
   /** @internal */
   protected override render(): TemplateResult {
     const list = this.#list;
-    const reading = this.#reading;
     const empty = isNarrowing(this.filter) ? this.#outline.emptyMessage : "Nothing has happened yet.";
-    return html`<div class="bar">
-        <span class="caption grow">Feed</span>
-        <button
-          aria-pressed=${reading?.following ?? false}
-          ?disabled=${list.rows.length === 0}
-          title="Keep the latest entry in view"
-          @click=${this.#toggleFollowing}
-        >
-          ${icon(ICONS.down)}Latest
-        </button>
+    return html`<div class="bar" part="bar">
+        <slot name="title"><span class="caption">Feed</span></slot>
+        <span class="grow"></span>
+        ${this.#tail.button()}<slot></slot>
       </div>
       ${
         list.rows.length === 0
-          ? html`<p class="empty">${empty}</p>`
+          ? html`<p class="empty" part="empty" tabindex="-1">${empty}</p>`
           : html`<div
               class="scroller"
               role="tree"
               tabindex="0"
               aria-label="Feed"
               aria-activedescendant=${list.cursorId}
-              @scroll=${this.#onScroll}
+              @scroll=${this.#tail.onScroll}
               @click=${this.#onClick}
               @keydown=${this.#onKey}
             >
               ${list.render((row, index) => this.#renderRow(row, index))}
             </div>`
-      }`;
-  }
-
-  /** @internal */
-  protected override updated(): void {
-    const reading = this.#reading;
-    const { scroller } = this.#list;
-    if (!reading || !scroller) return;
-    if (reading.following) scroller.scrollTop = scroller.scrollHeight;
-    else if (reading.topPx === null && reading.revealed === null) scroller.scrollTop = 0;
-    if (reading.following || reading.topPx === null) reading.topPx = scroller.scrollTop;
+      }
+      ${this.#outline.notice()}`;
   }
 
   get #openSegmentsInView(): Set<Segment> {
@@ -130,26 +122,32 @@ export class SwarmFeed extends SwarmElement {
     );
     const isShown = ({ type, agentRef }: Segment) =>
       !matched || (type === "parent" ? matched.get(agentRef) === true : matched.has(agentRef));
-    const { items } = store.segments;
-    const rows = this.#rows.get([items, matched, store, store.version], () =>
-      flatten(items, { isShown, isOpen: store.isOpen, itemsOf: store.itemsOf }),
+    const { open, openVersion } = this.#reading;
+    const rows = this.#rows.get([this.#segments, matched, store, store.version, open, openVersion], () =>
+      flatten(this.#segments, { isShown, isOpen: (key) => open.has(key), itemsOf: store.itemsOf }),
     );
-    this.#list.setRows(rows, LAYOUT);
+    this.#list.setRows(rows, LAYOUT, isNarrowing(this.filter));
+  }
+
+  #setOpen(key: string, open: boolean): void {
+    if (open) this.#reading.open.add(key);
+    else this.#reading.open.delete(key);
+    this.#reading.openVersion++;
   }
 
   /** Opens the way to a selection that was made elsewhere, and returns its segment. */
-  #openSelection(reading: Reading): Segment | undefined {
+  #openSelection(reading: Reading, { mainId }: Session): Segment | undefined {
     const { selected, roster } = this;
+    // The main agent is all over the feed, so choosing it leads nowhere else.
+    if (selected === null || selected === mainId) reading.revealed = selected;
     if (selected === reading.revealed) return undefined;
-    const members = roster.agents.has(selected ?? "")
+    const members = roster.agents.has(selected!)
       ? [selected!]
-      : roster.snapshot.agents
-          .filter(({ dispatchId }) => selected !== null && dispatchId === selected)
-          .map(({ id }) => id);
-    const path = pathTo(reading.store.segments.items, new Set(members));
-    if (path.length > 0 || selected === null) reading.revealed = selected;
+      : roster.snapshot.agents.filter(({ dispatchId }) => dispatchId === selected).map(({ id }) => id);
+    const path = pathTo(this.#segments, new Set(members));
+    if (path.length > 0) reading.revealed = selected;
     for (const segment of path) {
-      if (segment !== path.at(-1) || segment.agentRef === selected) reading.store.setOpen(segment.id, true);
+      if (segment !== path.at(-1) || segment.agentRef === selected) this.#setOpen(segment.id, true);
     }
     return path.at(-1);
   }
@@ -158,7 +156,7 @@ export class SwarmFeed extends SwarmElement {
     const { key, kind, segment, depth, open } = row;
     const chained = kind === "call" && row.chained;
     const isSubagent = kind === "head" && segment.type === "subagent";
-    const earlier = kind === "earlier";
+    const earlier = kind === "earlier" || kind === "later";
     const classes = {
       item: true,
       row: open !== null || earlier,
@@ -169,6 +167,7 @@ export class SwarmFeed extends SwarmElement {
     };
     return html`<div
       class=${classMap(classes)}
+      part="entry"
       role="treeitem"
       id=${rowId(index)}
       data-index=${index}
@@ -181,24 +180,6 @@ export class SwarmFeed extends SwarmElement {
     </div>`;
   }
 
-  /** Scrolling up leaves the tail, and scrolling down to the end takes it up again. */
-  #onScroll(event: Event): void {
-    const reading = this.#reading;
-    // A scroll is reported a frame late, when its list may be gone.
-    if (!reading || event.target !== this.#list.scroller) return;
-    const { scrollTop, scrollHeight, clientHeight } = event.target as HTMLElement;
-    const movedPx = scrollTop - (reading.topPx ?? scrollTop);
-    const atEnd = scrollHeight - scrollTop - clientHeight <= END_SLACK_PX;
-    reading.topPx = scrollTop;
-    const following = reading.following ? atEnd || movedPx >= 0 : atEnd && movedPx > 0 && !this.#list.revealing;
-    if (following !== reading.following) this.#toggleFollowing();
-  }
-
-  #toggleFollowing(): void {
-    this.#reading!.following = !this.#reading!.following;
-    this.redraw();
-  }
-
   #onClick(event: MouseEvent): void {
     const row = this.#list.rowAt(event);
     const selectingText = getSelection()?.type === "Range";
@@ -208,8 +189,7 @@ export class SwarmFeed extends SwarmElement {
   #onKey(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget) return;
     if (this.#list.move(event)) {
-      this.#reading!.following = event.key === "End";
-      return;
+      return this.#tail.set(event.key === "End");
     }
     const row = this.#list.cursorRow;
     const toggles =
@@ -220,15 +200,18 @@ export class SwarmFeed extends SwarmElement {
   }
 
   #activate(row: FeedRow): void {
-    const reading = this.#reading!;
-    this.#list.cursor = row.key;
-    if (row.kind === "earlier") reading.store.showEarlier(row.segment);
-    if (row.open !== null) reading.store.setOpen(row.key, !row.open);
+    const { kind, key, segment, open } = row;
+    const asksForMore = kind === "earlier" || kind === "later";
+    this.#list.cursor = key;
+    if (asksForMore) this.#store?.showMore(segment, kind);
+    if (open !== null) this.#setOpen(key, !open);
+    // A chain that grows from an open call is open too.
+    if (kind === "call" && !row.chained) this.#setOpen(row.chainKey, !open);
     // What the reader opened must not be scrolled away.
-    if (row.open === false || row.kind === "earlier") reading.following = false;
-    if (row.kind === "head") {
-      reading.revealed = row.segment.agentRef;
-      this.choose(row.segment.agentRef);
+    if (open === false || asksForMore) this.#tail.set(false);
+    if (kind === "head") {
+      this.#reading.revealed = segment.agentRef;
+      this.choose(segment.agentRef);
     }
     this.redraw();
   }

@@ -1,16 +1,20 @@
 // What each kind of row in the feed holds.
 import { type TemplateResult, html, nothing } from "lit";
 import type { Agent, Entry, EntryKind, SubagentSegment, ToolChain, ToolPair } from "../../model/rows.js";
-import { formatDuration, formatPlural } from "../../text/figures.js";
-import { callLine } from "../shared/call-line.js";
+import { formatDuration, formatExact, formatPlural } from "../../text/figures.js";
+import { callLine, loneResult } from "../shared/call-line.js";
 import { twisty } from "../shared/icons.js";
 import type { Roster } from "../shared/roster.js";
 import { lookOf, statusIcon, toolMark } from "../shared/status.js";
-import type { Texts } from "../shared/texts.js";
+import { hasRunAgain } from "../shared/text/agent-texts.js";
+import { callTexts } from "../shared/text/call.js";
+import { gistOf } from "../shared/text/plain.js";
+import type { Texts } from "../shared/text/texts.js";
 import { formatClock } from "../shared/times.js";
 import type { FeedRow } from "./rows.js";
 
 const ENTRY_LABELS: Partial<Record<EntryKind, string>> = { prompt: "Prompt", notice: "Notice", error: "Error" };
+const GIST_CHARACTERS = 400;
 const CAUSE_TAGS = { spawn: null, retry: "retry", continuation: "continued" };
 
 function subagentHead(segment: SubagentSegment, agent: Agent | undefined, open: boolean): TemplateResult {
@@ -22,8 +26,12 @@ function subagentHead(segment: SubagentSegment, agent: Agent | undefined, open: 
     formatPlural(toolCount, "tool"),
     ...(startTime !== null && endTime !== null ? [formatDuration(endTime - startTime)] : []),
   ];
-  const outcome = status === agent?.status ? (agent.error ?? agent.resultPreview) : null;
-  const gist = outcome ?? agent?.taskPreview;
+  // The agent's row tells only of its first task and its last ending.
+  const onlyRun = agent && !hasRunAgain(agent) ? agent : undefined;
+  const outcome = onlyRun?.error ?? (segment.stopEvent?.preview || onlyRun?.resultPreview);
+  const gist = gistOf(
+    (outcome ?? (cause === "continuation" ? null : agent?.taskPreview))?.slice(0, GIST_CHARACTERS) ?? "",
+  );
   return html`<div class="line">
       ${twisty(open)}${statusIcon(status)}
       <span class="name clip">${agent?.name ?? segment.name}</span>
@@ -43,24 +51,17 @@ function subagentHead(segment: SubagentSegment, agent: Agent | undefined, open: 
     </div>`;
 }
 
-function entryRow(entry: Entry, open: boolean | null, texts: Texts): TemplateResult {
-  const label = ENTRY_LABELS[entry.kind];
-  return html`<div class="message ${entry.kind}-entry">
+function entryRow(entry: Entry, open: boolean | null, texts: Texts, label = ENTRY_LABELS[entry.kind]): TemplateResult {
+  const start = html`<div>${gistOf(entry.preview)}… <span class="more">More</span></div>`;
+  return html`<div class="message ${entry.kind}-entry" part="message message-${entry.kind}">
     ${label ? html`<div class="caption ${entry.kind === "error" ? "failed" : ""}">${label}</div>` : nothing}
-    ${open ? texts.entry(entry) : html`<div class="text">${entry.preview}${open === false ? html`… <span class="more">More</span>` : nothing}</div>`}
+    ${open === false ? start : texts.entry(entry, entry.kind === "error" ? "plain" : "prose")}
   </div>`;
-}
-
-/** The result of a call that was made in an earlier segment. */
-function lateResultRow(result: Entry, open: boolean, texts: Texts): TemplateResult {
-  const name = `${result.toolName ?? "A tool"} returned`;
-  const pair = { id: result.toolUseId, name, status: result.toolStatus ?? "ok", durationMs: null, call: null, result };
-  return callRow(pair, open, texts);
 }
 
 const callRow = (pair: ToolPair, open: boolean, texts: Texts): TemplateResult =>
   html`<div class="call-line">${callLine(pair, open)}</div>
-    ${open ? texts.call(pair.call, pair.result) : nothing}`;
+    ${open ? callTexts(texts, pair) : nothing}`;
 
 const chainRow = ({ status, summary, pairs, durationMs }: ToolChain, open: boolean): TemplateResult =>
   html`<div class="call-line">
@@ -80,9 +81,17 @@ export function rowContent(row: FeedRow, roster: Roster, texts: Texts): Template
       </div>`;
     case "earlier":
       return html`<div class="more">Show earlier entries</div>`;
+    case "later":
+      return html`<div class="more">Show ${formatExact(row.count)} later entries</div>`;
+    case "outcome": {
+      const ended = segment.type === "subagent" ? segment.status : "completed";
+      return ended === "completed"
+        ? entryRow({ ...row.entry, kind: "text" }, open, texts, "Result")
+        : entryRow({ ...row.entry, kind: ended === "failed" ? "error" : "notice" }, open, texts);
+    }
     case "entry":
       return row.entry.kind === "tool-result"
-        ? lateResultRow(row.entry, open === true, texts)
+        ? callRow(loneResult(row.entry), open === true, texts)
         : entryRow(row.entry, open, texts);
     case "chain":
       return chainRow(row.chain, open === true);

@@ -1,5 +1,7 @@
 // Flattens a session's segments into the rows of the feed.
 import type { Entry, Item, Segment, ToolChain, ToolPair } from "../../model/rows.js";
+import { startAlike } from "../shared/text/agent-texts.js";
+import { type Loaded, idOfPair, timeOf } from "./store.js";
 
 export type FeedRow = {
   readonly key: string;
@@ -11,20 +13,19 @@ export type FeedRow = {
   readonly open: boolean | null;
 } & (
   | { readonly kind: "head" | "earlier" }
+  | { readonly kind: "later"; readonly count: number }
+  | { readonly kind: "outcome"; readonly entry: Entry }
   | { readonly kind: "entry"; readonly entry: Entry }
   | { readonly kind: "chain"; readonly chain: ToolChain }
-  | { readonly kind: "call"; readonly pair: ToolPair; readonly chained: boolean }
+  | { readonly kind: "call"; readonly pair: ToolPair; readonly chained: boolean; readonly chainKey: string }
 );
 
 export interface FeedContent {
   isShown: (segment: Segment) => boolean;
   isOpen: (key: string) => boolean;
   /** Undefined until the segment has come into view. */
-  itemsOf: (segment: Segment) => { items: readonly Item[]; hasEarlier: boolean } | undefined;
+  itemsOf: (segment: Segment) => Loaded | undefined;
 }
-
-const timeOf = (item: Item): number | null =>
-  item.type === "entry" ? item.at : ((item.pairs[0]?.call ?? item.pairs[0]?.result)?.at ?? null);
 
 export function flatten(segments: readonly Segment[], { isShown, isOpen, itemsOf }: FeedContent): FeedRow[] {
   const rows: FeedRow[] = [];
@@ -33,7 +34,8 @@ export function flatten(segments: readonly Segment[], { isShown, isOpen, itemsOf
 
   const addItem = (item: Item, segment: Segment, depth: number): void => {
     // Only a window repeats entries. Elsewhere a row keeps its key when it moves to another segment.
-    const key = segment.type === "subagent" && segment.attribution === "window" ? `${segment.id} ${item.id}` : item.id;
+    const scope = segment.type === "subagent" && segment.attribution === "window" ? `${segment.id} ` : "";
+    const key = scope + item.id;
     if (seen.has(key)) return;
     seen.add(key);
     if (item.type === "entry") {
@@ -47,10 +49,9 @@ export function flatten(segments: readonly Segment[], { isShown, isOpen, itemsOf
       rows.push({ kind: "chain", key, segment, depth, open, chain: item });
       if (!open) return;
     }
-    for (const [index, pair] of item.pairs.entries()) {
-      // A single call has its chain's key, so a chain that grows from an open call is open too.
-      const callKey = chained ? `${key} ${index}` : key;
-      rows.push({ kind: "call", key: callKey, segment, depth, open: isOpen(callKey), pair, chained });
+    for (const pair of item.pairs) {
+      const callKey = `${scope}${idOfPair(pair)} call`;
+      rows.push({ kind: "call", key: callKey, segment, depth, open: isOpen(callKey), pair, chained, chainKey: key });
     }
   };
 
@@ -72,7 +73,23 @@ export function flatten(segments: readonly Segment[], { isShown, isOpen, itemsOf
       for (; (children[next]?.startTime ?? Infinity) < at; next++) addSegment(children[next]!, inner);
       addItem(item, segment, inner);
     }
+    if (loaded?.later)
+      rows.push({ kind: "later", key: `${segment.id} later`, segment, depth: inner, open: null, count: loaded.later });
     for (const child of children.slice(next)) addSegment(child, inner);
+
+    // How a run ended is often in none of its entries.
+    const [stop, last] = [segment.type === "subagent" ? segment.stopEvent : null, loaded?.items.at(-1)];
+    if (loaded && stop?.preview && !(last?.type === "entry" && startAlike(last.preview, stop.preview))) {
+      const key = `${segment.id} outcome`;
+      rows.push({
+        kind: "outcome",
+        key,
+        segment,
+        depth: inner,
+        open: stop.truncated ? isOpen(key) : null,
+        entry: stop,
+      });
+    }
   };
 
   for (const segment of segments) addSegment(segment, 0);

@@ -54,6 +54,9 @@ export const feedStyles = css`
     padding-block: 3px;
   }
 
+  .message {
+    overflow-wrap: anywhere;
+  }
   .prompt-entry,
   .error-entry {
     padding: 5px 9px 6px;

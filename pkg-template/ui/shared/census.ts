@@ -7,14 +7,14 @@ export interface Census {
   dismissed: number;
 }
 
-const empty = (): Census => ({ statuses: new Map(), internal: 0, dismissed: 0 });
+export const emptyCensus = (): Census => ({ statuses: new Map(), internal: 0, dismissed: 0 });
 
 /** The census of each session, and under null that of all, kept up to date row by row. */
 export class Censuses {
   readonly #bySession = new Map<string | null, Census>();
 
   of(sessionId: string | null): Census {
-    return this.#bySession.get(sessionId) ?? empty();
+    return this.#bySession.get(sessionId) ?? emptyCensus();
   }
 
   count(row: Agent | Dispatch, by: 1 | -1): void {

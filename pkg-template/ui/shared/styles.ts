@@ -153,6 +153,11 @@ export const sharedStyles = css`
     border-bottom: 1px solid var(--_border);
     background: var(--_surface);
   }
+  .bar h2 {
+    margin: 0;
+    font-size: 13px;
+    font-weight: 600;
+  }
   .caption {
     color: var(--_muted);
     font-size: 11.5px;
@@ -192,12 +197,31 @@ export const sharedStyles = css`
     border-radius: 5px;
     background: var(--_surface);
   }
-  .call-texts {
-    padding-bottom: 6px;
-    cursor: auto;
+  .notice {
+    flex: none;
+    margin: 0;
+    padding: 4px 12px;
+    background: var(--_surface);
+    color: var(--_muted);
+    font-size: 12px;
   }
-  .call-texts .caption {
-    margin: 5px 0 2px;
+  button.action {
+    height: 22px;
+    background: var(--_bg);
+    color: var(--_text);
+    box-shadow: inset 0 0 0 1px var(--_border);
+  }
+  button.action:hover {
+    box-shadow: inset 0 0 0 1px var(--_accent);
+  }
+  select {
+    height: 24px;
+    border: 0;
+    border-radius: 5px;
+    background: var(--_surface);
+    color: var(--_muted);
+    font: inherit;
+    font-size: 12px;
   }
   .note {
     margin: 3px 0 0;
@@ -211,6 +235,9 @@ export const sharedStyles = css`
     color: var(--_muted);
     text-align: center;
     text-wrap: balance;
+  }
+  .empty:focus-visible {
+    outline: none;
   }
   .spoken {
     position: absolute;

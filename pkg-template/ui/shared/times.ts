@@ -1,22 +1,28 @@
 // Times as short text, in the local zone.
 import type { Status } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
-import { UNKNOWN, formatDuration } from "../../text/figures.js";
+import { formatDuration } from "../../text/figures.js";
 
 const pad = (value: number, digits = 2): string => String(value).padStart(digits, "0");
 
-interface Timed {
+export interface Timed {
   status: Status;
   startedAt: number | null;
   endedAt: number | null;
   lastEventAt: number | null;
 }
 
-/** How long it took, or has taken so far in whole seconds. The clock is read only in the second case. */
-export function formatElapsed({ status, startedAt, endedAt, lastEventAt }: Timed, now: () => number): string {
-  if (startedAt === null) return UNKNOWN;
-  if (!isActive(status)) return formatDuration((endedAt ?? lastEventAt ?? startedAt) - startedAt);
-  const seconds = Math.max(0, Math.floor((now() - startedAt) / 1000));
+/** How long it took, or has taken so far. The clock is read only in the second case. */
+export function elapsedMs({ status, startedAt, endedAt, lastEventAt }: Timed, now: () => number): number | null {
+  if (startedAt === null) return null;
+  return Math.max(0, (isActive(status) ? now() : (endedAt ?? lastEventAt ?? startedAt)) - startedAt);
+}
+
+/** The same as text, in whole seconds while it grows. */
+export function formatElapsed(timed: Timed, now: () => number): string {
+  const ms = elapsedMs(timed, now);
+  if (ms === null || !isActive(timed.status)) return formatDuration(ms);
+  const seconds = Math.floor(ms / 1000);
   return seconds < 10 ? `${seconds}s` : formatDuration(seconds * 1000);
 }
 
@@ -36,6 +42,12 @@ export const formatDay = (at: number): string => DAY.format(at);
 
 export const formatDateTime = (at: number): string =>
   `${formatDay(at)}, ${new Date(at).getFullYear()}, ${formatClock(at)}`;
+
+/** Two times, told as finely as it takes to tell them apart. */
+export function formatRange(from: number, to: number): string {
+  const day = (at: number): string => (formatDay(from) === formatDay(to) ? "" : `${formatDay(at)} `);
+  return [from, to].map((at) => day(at) + formatClock(at, to - from < 5000 ? "millis" : "seconds")).join(" – ");
+}
 
 /** The time, after the day unless that is today, and the year unless it is this one. */
 export function formatMoment(at: number | null, now: number): string {

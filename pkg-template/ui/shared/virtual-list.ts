@@ -22,6 +22,13 @@ export interface ListLayout {
   headerPx?: number;
 }
 
+/** What the reader is looking at: the first row in view, and how much of it is scrolled out. */
+interface Place {
+  key: string;
+  index: number;
+  offsetPx: number;
+}
+
 /** The host renders a `.scroller` with `render()` inside, and gives each row `id=${rowId(index)}` and `data-index`. */
 export class VirtualList<Row extends { readonly key: string }> implements ReactiveController {
   rows: readonly Row[] = [];
@@ -30,14 +37,23 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   scroller: HTMLElement | null = null;
   /** Whether the list is scrolling to a row, so that the scroll is not the user's. */
   revealing = false;
+  /** Whether the first row in view stays there when rows come and go above it. */
+  anchored = true;
 
   readonly #host: SwarmElement;
   readonly #virtualizer: Virtualizer<HTMLElement, HTMLElement>;
   #layout: ListLayout = { rowPx: 0 };
-  #toReveal: { index: number; align: "auto" | "start" } | null = null;
+  #toReveal: { key: string; align: "auto" | "start" } | null = null;
   #byIndex = (index: number): number => index;
   #slots = new Map<string, symbol>();
   #unmount: (() => void) | undefined;
+  #place: Place | null = null;
+  /** While a filter narrows the rows: the place to return to, unless the reader has used the list since. */
+  #beforeFilter: { place: Place | null; used: boolean } | null = null;
+  #showings = 0;
+  #toScrollPx: number | null = null;
+  /** Where the scroller was last seen or put. */
+  #topPx = 0;
 
   constructor(host: SwarmElement) {
     this.#host = host;
@@ -54,7 +70,9 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
   }
 
   hostUpdated(): void {
-    this.scroller = this.#host.renderRoot.querySelector(".scroller");
+    this.#attach(this.#host.renderRoot.querySelector(".scroller"));
+    if (this.#toScrollPx !== null) this.scrollTo(this.#toScrollPx);
+    this.#toScrollPx = null;
     this.#virtualizer["_willUpdate"]();
     if (this.#layout.measured) {
       this.#virtualizer.measureElement(null);
@@ -64,20 +82,71 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
     }
     // The virtualizer learns the scroller's size only after the first render.
     if (this.#toReveal && this.#items.length > 0) {
+      const { key, align } = this.#toReveal;
+      const index = this.rows.findIndex((row) => row.key === key);
       const onSettled = () => (this.revealing = false);
       this.#virtualizer.cancelScroll();
-      this.revealing = true;
-      this.#virtualizer.scrollToIndex(this.#toReveal.index, { align: this.#toReveal.align, onSettled });
+      this.revealing = index >= 0;
+      if (index >= 0) this.#virtualizer.scrollToIndex(index, { align, onSettled });
       this.#toReveal = null;
     }
+    this.#notePlace();
   }
 
-  setRows(rows: readonly Row[], layout: ListLayout): void {
-    if (rows === this.rows && layout === this.#layout) return;
-    if (layout !== this.#layout) this.#byIndex = (index) => index;
-    this.rows = rows;
-    this.#layout = layout;
-    this.#virtualizer.setOptions(this.#options());
+  /** Call it in every update. `filtered` tells that a filter narrows the rows. */
+  setRows(rows: readonly Row[], layout: ListLayout, filtered = false): void {
+    const inUse = this.#beforeFilter && !filtered ? this.#placeInUse : null;
+    // A browser forgets how far a hidden element was scrolled.
+    let displaced = this.#showings !== this.#host.showings || layout !== this.#layout;
+    this.#showings = this.#host.showings;
+    if (rows !== this.rows || layout !== this.#layout) {
+      if (layout !== this.#layout) this.#byIndex = (index) => index;
+      this.rows = rows;
+      this.#layout = layout;
+      this.#virtualizer.setOptions(this.#options());
+      // The virtualizer itself keeps the place among measured rows.
+      const place = this.#place;
+      if (!layout.measured && this.anchored && place && rows[place.index]?.key !== place.key) {
+        const scrolledPx = (this.#virtualizer.scrollOffset ?? 0) - place.index * layout.rowPx;
+        if (!displaced) this.#place = { ...place, offsetPx: scrolledPx };
+        displaced = true;
+      }
+    }
+    const before = this.#beforeFilter;
+    this.#beforeFilter = filtered ? (before ?? { place: this.#place, used: false }) : null;
+    if (filtered && !before) void (this.#returnTo(this.#place) || this.#returnTo(null));
+    else if (before && !filtered) this.#returnTo(before.used ? inUse : before.place);
+    else if (displaced && this.#place) this.#returnTo(this.#place);
+  }
+
+  /** Starts again at the top, as for another order. */
+  toTop(): void {
+    this.#returnTo((this.#place = null));
+  }
+
+  /** Scrolls at once, and not as the reader. `Infinity` is the end. */
+  scrollTo(topPx: number): void {
+    const { scroller } = this;
+    if (!scroller) return;
+    this.#virtualizer.cancelScroll();
+    scroller.scrollTop = Math.min(topPx, scroller.scrollHeight);
+    this.#topPx = scroller.scrollTop;
+  }
+
+  /** How far down the reader has scrolled since the last call. The list's own corrections do not count. */
+  takeReadersScroll(): number {
+    const before = this.#topPx;
+    this.#topPx = this.scroller?.scrollTop ?? 0;
+    return this.#topPx - before;
+  }
+
+  /** The index of the cursor's row while that is in view, and otherwise a place just above the first row that is. */
+  get position(): number {
+    const { startIndex = 0, endIndex = 0 } = this.#virtualizer.range ?? {};
+    const index = this.rows.findIndex(({ key }) => key === this.cursor);
+    return index >= 0 && (this.revealing || this.#toReveal || (index >= startIndex && index <= endIndex))
+      ? index
+      : startIndex - 0.5;
   }
 
   /** The rows in and just beyond the viewport. */
@@ -102,10 +171,9 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
 
   /** Puts the cursor on a row and scrolls to it. False if there is no such row. */
   reveal(key: string, align: "auto" | "start" = "auto"): boolean {
-    const index = this.rows.findIndex((row) => row.key === key);
-    if (index < 0) return false;
+    if (!this.rows.some((row) => row.key === key)) return false;
     this.cursor = key;
-    this.#toReveal = { index, align };
+    this.#toReveal = { key, align };
     this.#host.redraw();
     return true;
   }
@@ -160,6 +228,48 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
     </div>`;
   }
 
+  #attach(scroller: HTMLElement | null): void {
+    if (scroller === this.scroller) return;
+    this.scroller = scroller;
+    this.#topPx = 0;
+    const noteUse = (): void => void (this.#beforeFilter && (this.#beforeFilter.used = true));
+    for (const type of ["pointerdown", "keydown", "wheel"])
+      scroller?.addEventListener(type, noteUse, { passive: true });
+  }
+
+  #startOf(index: number): number {
+    const { measured, rowPx } = this.#layout;
+    if (!measured) return index * rowPx;
+    this.#virtualizer.getTotalSize();
+    return this.#virtualizer.measurementsCache[index]?.start ?? 0;
+  }
+
+  #notePlace(): void {
+    const topPx = this.#virtualizer.scrollOffset ?? 0;
+    const { measured, rowPx } = this.#layout;
+    const index = measured ? this.#items.find(({ end }) => end > topPx)?.index : Math.floor(topPx / rowPx);
+    const key = this.rows[index ?? -1]?.key;
+    if (key !== undefined)
+      this.#place = topPx > 0 ? { key, index: index!, offsetPx: topPx - this.#startOf(index!) } : null;
+  }
+
+  /** The cursor's row if that is in view, or else the first that is, with its distance from the top. */
+  get #placeInUse(): Place | null {
+    const index = Math.ceil(this.position);
+    const key = this.rows[index]?.key;
+    return key === undefined
+      ? null
+      : { key, index, offsetPx: (this.#virtualizer.scrollOffset ?? 0) - this.#startOf(index) };
+  }
+
+  /** False if its row is gone. No place is the top. */
+  #returnTo(place: Place | null): boolean {
+    const index = place ? this.rows.findIndex(({ key }) => key === place.key) : 0;
+    if (index < 0) return false;
+    this.#virtualizer.scrollOffset = this.#toScrollPx = Math.max(0, this.#startOf(index) + (place?.offsetPx ?? 0));
+    return true;
+  }
+
   /** A row that comes into view takes over the elements of one that left, which is far cheaper than making its own. */
   #assignSlots(keys: Set<string>): Map<string, symbol> {
     const before = this.#slots;
@@ -182,7 +292,11 @@ export class VirtualList<Row extends { readonly key: string }> implements Reacti
         (entry?.borderBoxSize[0]?.blockSize ?? row.offsetHeight) ||
         (measurementsCache[Number(row.dataset["index"])]?.size ?? rowPx),
       getScrollElement: () => this.scroller,
-      scrollToFn: elementScroll,
+      scrollToFn: (offset, options, virtualizer) => {
+        const readersPx = this.takeReadersScroll();
+        elementScroll(offset, options, virtualizer);
+        this.#topPx = (this.scroller?.scrollTop ?? 0) - readersPx;
+      },
       observeElementRect,
       observeElementOffset,
       overscan: 4,

@@ -1,21 +1,23 @@
 import { type TemplateResult, html, nothing } from "lit";
-import type { Period, Session } from "../../model/rows.js";
+import type { LaneCall, LaneSpan, Period, Session } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
 import { SwarmElement, define } from "../shared/element.js";
 import { ancestorsOf, isSelectable } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
 import { Memo } from "../shared/memo.js";
-import { Outline, type OutlineRow } from "../shared/outline.js";
-import { displayName } from "../shared/roster.js";
+import { Outline, type OutlineRow, isNarrowing } from "../shared/outline.js";
+import { Read, whenAnswered } from "../shared/read.js";
+import { displayName, rosterOf } from "../shared/roster.js";
 import { lookOf } from "../shared/status.js";
 import { sharedStyles } from "../shared/styles.js";
-import { formatClock, formatElapsed } from "../shared/times.js";
+import { formatClock, formatElapsed, formatRange } from "../shared/times.js";
 import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { Gestures } from "./gestures.js";
 import { Lanes } from "./lanes.js";
 import { hitTest } from "./layout.js";
 import { AXIS_PX, LANE_PX, OVERHANG_PX, type PaintedLane, paintAxis, paintLanes } from "./paint.js";
 import { type Palette, readPalette, swatches } from "./palette.js";
+import { Player } from "./player.js";
 import { Projection, TimeScale } from "./scale.js";
 import { composeScene } from "./scene.js";
 import { timelineStyles } from "./styles.js";
@@ -28,6 +30,8 @@ const LAYOUT: ListLayout = { rowPx: LANE_PX, headerPx: AXIS_PX };
 const SCROLLBAR_PX = 12;
 const ZOOM_STEP = 1.6;
 const PAN_STEP = 0.15;
+const BAR_PX = 30;
+const PLAYER_PX = 29;
 const TOOLTIP_PX = 280;
 
 /** `<swarm-timeline>`: one session's agents as swimlanes on a common clock. */
@@ -38,7 +42,9 @@ export class SwarmTimeline extends SwarmElement {
   readonly #outline = new Outline(this);
   readonly #list = new VirtualList<OutlineRow>(this);
   readonly #rows = new Memo<OutlineRow[]>();
-  readonly #periods = new Memo<Period[]>();
+  readonly #periods = new Read<Period[]>(this.redraw);
+  readonly #merged = new Read<LaneCall[] | undefined>(this.redraw);
+  readonly #player = new Player(this);
   readonly #perSession = new Memo<{ viewport: Viewport; lanes: Lanes; revealed: string | null }>();
   readonly #gestures = new Gestures({
     shareAt: (clientX) => (clientX - this.getBoundingClientRect().left - this.#gutterPx) / this.#plotPx,
@@ -48,6 +54,7 @@ export class SwarmTimeline extends SwarmElement {
   #palette: Palette | null = null;
   /** Null when there is nothing dated to draw. */
   #projection: Projection | null = null;
+  #undated = false;
   #scene: PaintedLane[] = [];
   /** Null when nothing in the session is running. */
   #liveMs: number | null = null;
@@ -55,8 +62,8 @@ export class SwarmTimeline extends SwarmElement {
   #hover: { key: string; xPx: number; yPx: number; low: boolean } | null = null;
 
   get #state() {
-    const inputs = [this.swarm, this.shownSession?.id];
-    return this.#perSession.get(inputs, () => ({ viewport: FIT, lanes: new Lanes(), revealed: null }));
+    const inputs = [this.swarm, this.presentSession?.id];
+    return this.#perSession.get(inputs, () => ({ viewport: FIT, lanes: new Lanes(this.redraw), revealed: null }));
   }
 
   get #gutterPx(): number {
@@ -69,26 +76,32 @@ export class SwarmTimeline extends SwarmElement {
 
   /** @internal */
   protected override willUpdate(): void {
-    const { swarm, shownSession: session } = this;
+    const { model, present, presentSession: session } = this;
     const outline = session ? this.#outline.rows(session.id) : null;
     const rows = this.#rows.get([outline], () => outline?.filter(({ node }) => isSelectable(node)) ?? []);
-    this.#list.setRows(rows, LAYOUT);
+    const narrowing = isNarrowing(this.filter);
+    this.#list.setRows(rows, LAYOUT, narrowing);
+    const chromePx = BAR_PX + AXIS_PX + (present?.at ? PLAYER_PX : 0);
+    if (!narrowing && !this.inPast) this.reportContent(chromePx + Math.max(1, rows.length + 0.25) * LANE_PX);
     const state = this.#state;
     if (this.selected !== state.revealed && (this.selected === null || this.#list.reveal(this.selected))) {
       state.revealed = this.selected;
     }
 
-    this.#projection = null;
-    if (!swarm || !session || rows.length === 0) return;
-    const periods = this.#periods.get([swarm, session.id, session.revision], () => swarm.periods(session.id));
-    if (periods.length === 0) return;
-    const nowMs = this.now();
-    this.#liveMs = this.#isLive(session) ? nowMs : null;
-    const scale = new TimeScale(periods, this.#liveMs ?? -Infinity);
+    this.#projection = this.#player.projection = null;
+    if (!model || !present || !session || (rows.length === 0 && !this.inPast)) return;
+    // The axis is always the present's, so that it holds still under the scrubber.
+    const periods = this.#periods.get([present, session.id], [session.revision], () => present.periods(session.id));
+    this.#undated = periods?.length === 0;
+    if (!periods?.length) return;
+    const nowMs = this.shownNow();
+    this.#liveMs = this.#isLive(session) ? this.now() : null;
+    const scale = new TimeScale(periods, this.#liveMs ?? -Infinity, session.status === "running");
+    if (this.#player.playing) this.#keepInView(scale);
     const projection = new Projection(scale, rangeOf(state.viewport, scale), this.#plotPx);
-    this.#projection = projection;
+    this.#projection = this.#player.projection = projection;
     this.#scene = composeScene({
-      swarm,
+      model,
       lanes: state.lanes,
       rows: this.#list.shownRows,
       projection,
@@ -102,7 +115,7 @@ export class SwarmTimeline extends SwarmElement {
 
   /** @internal */
   protected override render(): TemplateResult {
-    return html`${this.#renderBar()}${this.#projection ? this.#renderPlot() : this.#renderEmpty()}
+    return html`${this.#renderBar()}${this.#projection ? this.#renderPlot(this.#projection) : this.#renderEmpty()}${this.#outline.notice()}
     ${swatches(() => {
       this.#palette = null;
       this.redraw();
@@ -127,14 +140,22 @@ export class SwarmTimeline extends SwarmElement {
   }
 
   #isLive({ status, mainId }: Session): boolean {
-    return isActive(status) || Boolean(this.roster.agents.get(mainId ?? "")?.rollup.stalled);
+    return isActive(status) || Boolean(rosterOf(this.present).agents.get(mainId ?? "")?.rollup.stalled);
+  }
+
+  /** Turns the page when the playhead leaves a zoomed view. */
+  #keepInView(scale: TimeScale): void {
+    const state = this.#state;
+    const [from, to] = rangeOf(state.viewport, scale);
+    const share = (scale.toUnits(this.time ?? Infinity) - from) / (to - from);
+    if (this.time !== null && (share < 0 || share > 1)) state.viewport = pan(state.viewport, scale, share - PAN_STEP);
   }
 
   #renderBar(): TemplateResult {
     const projection = this.#projection;
     const { mode } = this.#state.viewport;
-    const range = projection && [0, projection.widthPx].map((px) => formatClock(projection.toTime(px))).join(" – ");
-    return html`<div class="bar">
+    const range = projection && formatRange(projection.toTime(0), projection.toTime(projection.widthPx));
+    return html`<div class="bar" part="bar">
       <span class="caption">Timeline</span>
       <span class="range grow clip">${mode === "fit" ? "" : range}</span>
       <button
@@ -176,31 +197,37 @@ export class SwarmTimeline extends SwarmElement {
 
   #renderEmpty(): TemplateResult {
     const undated = "These records carry no times, so there is nothing to put on a clock. The feed shows their order.";
-    return html`<p class="empty">${this.#list.rows.length > 0 ? undated : this.#outline.emptyMessage}</p>`;
+    const text = this.#list.rows.length === 0 ? this.#outline.emptyMessage : this.#undated ? undated : "";
+    return html`<p class="empty" part="empty" tabindex="-1">${text}</p>`;
   }
 
-  #renderPlot(): TemplateResult {
+  #renderPlot(projection: Projection): TemplateResult {
     const gestures = this.#gestures;
-    return html`<div
-        class="scroller"
-        role="listbox"
-        tabindex="0"
-        aria-label="Timeline"
-        aria-activedescendant=${this.#list.cursorId}
-        .style=${`--gutter:${this.#gutterPx}px`}
-        @wheel=${gestures.wheel}
-        @pointerdown=${gestures.down}
-        @pointerup=${gestures.up}
-        @pointercancel=${gestures.up}
-        @pointermove=${this.#onPointerMove}
-        @pointerleave=${this.#endHover}
-        @scroll=${this.#endHover}
-        @click=${this.#onClick}
-        @dblclick=${(event: Event) => this.#frame(this.#list.rowAt(event))}
-        @keydown=${this.#onKey}
-      >
-        <div class="axis" aria-hidden="true"><canvas></canvas></div>
-        ${this.#list.render((row, index) => this.#renderLane(row, index), html`<canvas aria-hidden="true"></canvas>`)}
+    const headPx = this.time === null ? NaN : projection.toPx(this.time);
+    const playhead = html`<div class="playhead" .style=${`left:${this.#gutterPx + Math.max(0, headPx)}px`}></div>`;
+    return html`<div class="plot" .style=${`--gutter:${this.#gutterPx}px`}>
+        <div
+          class="scroller"
+          role="listbox"
+          tabindex="0"
+          aria-label="Timeline"
+          aria-activedescendant=${this.#list.cursorId}
+          @wheel=${gestures.wheel}
+          @pointerdown=${gestures.down}
+          @pointerup=${gestures.up}
+          @pointercancel=${gestures.up}
+          @pointermove=${this.#onPointerMove}
+          @pointerleave=${this.#endHover}
+          @scroll=${this.#endHover}
+          @click=${this.#onClick}
+          @dblclick=${(event: Event) => this.#frame(this.#list.rowAt(event))}
+          @keydown=${this.#onKey}
+        >
+          <div class="axis" aria-hidden="true"><canvas></canvas></div>
+          ${this.#list.render((row, index) => this.#renderLane(row, index), html`<canvas aria-hidden="true"></canvas>`)}
+        </div>
+        ${this.inPast && headPx <= projection.widthPx ? playhead : nothing}
+        ${this.present?.at ? this.#player.render(projection) : nothing}
       </div>
       ${this.#renderTooltip()}`;
   }
@@ -212,13 +239,14 @@ export class SwarmTimeline extends SwarmElement {
     const when = subject.startedAt === null ? "no times" : `from ${formatClock(subject.startedAt)}`;
     return html`<div
       class="row ${key === this.#list.cursor ? "cursor" : ""}"
+      part="lane"
       role="option"
       id=${rowId(index)}
       data-index=${index}
       aria-posinset=${index + 1}
       aria-setsize=${this.#list.rows.length}
       aria-selected=${key === this.selected}
-      aria-label="${name}, ${lookOf(subject.status).label}, ${when}, ${formatElapsed(subject, this.now)}"
+      aria-label="${name}, ${lookOf(subject.status).label}, ${when}, ${formatElapsed(subject, this.shownNow)}"
     >
       <span class="label clip ${matched ? "" : "muted"}" title=${name} .style=${`--depth:${depth}`}>${name}</span>
       ${subject.startedAt === null ? html`<span class="note">No times</span>` : nothing}
@@ -233,9 +261,20 @@ export class SwarmTimeline extends SwarmElement {
     if (!bar) return nothing;
     const left = Math.max(4, Math.min(xPx + 10, this.widthPx - TOOLTIP_PX - 4));
     const place = `left:${left}px;top:${yPx}px;max-width:${TOOLTIP_PX}px`;
-    return html`<div class="tooltip ${low ? "above" : ""}" role="tooltip" .style=${place}>
-      ${tooltipText(displayName(this.roster.subject(key)!), bar)}
+    return html`<div class="tooltip ${low ? "above" : ""}" part="tooltip" role="tooltip" .style=${place}>
+      ${tooltipText(displayName(this.roster.subject(key)!), bar, this.#callsIn(key, bar.source))}
     </div>`;
+  }
+
+  /** The calls that a bar merges, when it matters which of them gave it its status. */
+  #callsIn(id: string, source: LaneSpan | LaneCall): LaneCall[] | undefined {
+    if (!("count" in source) || source.count === 1 || source.status === "ok") return undefined;
+    const { start, end, count, status } = source;
+    return this.#merged.get([this.model, id, start, count, status], [], () =>
+      whenAnswered(this.model!.lane(id, { from: start, to: end ?? undefined }), (lane) =>
+        lane?.calls.filter((call) => call.start >= start).slice(0, count),
+      ),
+    );
   }
 
   #onPointerMove(event: PointerEvent): void {
@@ -268,6 +307,7 @@ export class SwarmTimeline extends SwarmElement {
     else if (among("arrowright", "d")) this.#steer((viewport, scale) => pan(viewport, scale, PAN_STEP));
     else if (among("0")) this.#steer(() => FIT);
     else if (among("l")) this.#toggleFollow();
+    else if (among(" ") && this.present?.at) this.#player.toggle();
     else if (among("f", "enter")) this.#frame(this.#list.cursorRow);
     else return;
     event.preventDefault();
@@ -292,7 +332,7 @@ export class SwarmTimeline extends SwarmElement {
     const subject = this.roster.subject(row?.key ?? null);
     if (!subject || subject.startedAt === null) return;
     const { startedAt, endedAt, lastEventAt, status } = subject;
-    const endMs = isActive(status) ? this.now() : (endedAt ?? lastEventAt ?? startedAt);
+    const endMs = isActive(status) ? this.shownNow() : (endedAt ?? lastEventAt ?? startedAt);
     this.#steer((_, scale) => frame(scale, startedAt, endMs));
   }
 }

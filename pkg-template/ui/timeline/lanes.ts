@@ -1,7 +1,8 @@
 // The spans and calls of the lanes on screen, read at the detail that the zoom can show.
-import type { Swarm } from "../../model/api.js";
 import type { Agent, Dispatch, Lane } from "../../model/rows.js";
 import { isEnded } from "../../model/status.js";
+import type { SwarmModel } from "../api.js";
+import { unlessDisposed } from "../shared/read.js";
 import { isAgent } from "../shared/roster.js";
 import type { Projection } from "./scale.js";
 
@@ -30,8 +31,15 @@ export class Lanes {
   /** Whether the last `read` left some lane out of date. */
   behind = false;
   #kept = new Map<string, Kept>();
+  /** The agents whose lanes are promised. */
+  readonly #awaited = new Set<string>();
+  readonly #onAnswer: () => void;
 
-  read(swarm: Swarm, subjects: readonly (Agent | Dispatch | undefined)[], projection: Projection): Lane[] {
+  constructor(onAnswer: () => void) {
+    this.#onAnswer = onAnswer;
+  }
+
+  read(model: SwarmModel, subjects: readonly (Agent | Dispatch | undefined)[], projection: Projection): Lane[] {
     const { widthPx, unitsPerPx } = projection;
     const resolution = 2 ** Math.ceil(Math.log2(unitsPerPx * MERGE_PX));
     const [fromMs, toMs] = [projection.toTime(0), projection.toTime(widthPx)];
@@ -50,12 +58,15 @@ export class Lanes {
     for (const subject of agents.toSorted((a, b) => (age.get(a.id) ?? -1) - (age.get(b.id) ?? -1))) {
       const kept = before.get(subject.id);
       const current = isCurrent(kept, subject);
-      if (!current && (read.length === 0 || performance.now() < deadline)) {
-        const lane = swarm.lane(subject.id, { from: wanted.fromMs, to: wanted.toMs, resolution }) ?? NO_LANE;
-        read.push({ subject, ...wanted, lane });
-        continue;
-      }
-      this.behind ||= !current;
+      const due = !current && !this.#awaited.has(subject.id);
+      if (due && (read.length === 0 || performance.now() < deadline)) {
+        const lane = model.lane(subject.id, { from: wanted.fromMs, to: wanted.toMs, resolution });
+        if (!(lane instanceof Promise)) {
+          read.push({ subject, ...wanted, lane: lane ?? NO_LANE });
+          continue;
+        }
+        this.#await({ subject, ...wanted }, lane);
+      } else this.behind ||= due;
       if (kept) this.#kept.set(subject.id, kept);
     }
     for (const kept of read) this.#kept.set(kept.subject.id, kept);
@@ -64,5 +75,16 @@ export class Lanes {
       if (!subject) return NO_LANE;
       return isAgent(subject) ? (this.#kept.get(subject.id)?.lane ?? NO_LANE) : workflowLane(subject);
     });
+  }
+
+  #await(asked: Omit<Kept, "lane">, answer: Promise<Lane | undefined>): void {
+    const { id } = asked.subject;
+    this.#awaited.add(id);
+    void answer
+      .then((lane = NO_LANE) => this.#kept.set(id, { ...asked, lane }), unlessDisposed)
+      .finally(() => {
+        this.#awaited.delete(id);
+        this.#onAnswer();
+      });
   }
 }

@@ -21,11 +21,11 @@ export class TimeScale {
   readonly stretches: readonly Stretch[];
   readonly totalUnits: number;
 
-  /** Spans `periods`, which may not be empty, and goes on to `untilMs` if that is later. */
-  constructor(periods: readonly Period[], untilMs: number) {
+  /** Spans `periods`, which may not be empty, and goes on to `untilMs` if that is later: as work, if it is `working`. */
+  constructor(periods: readonly Period[], untilMs: number, working = false) {
     const busy = periods.map(({ start, end }) => ({ start, end }));
     const last = busy.at(-1)!;
-    if (untilMs - last.end > GAP_MS) busy.push({ start: untilMs, end: untilMs });
+    if (!working && untilMs - last.end > GAP_MS) busy.push({ start: untilMs, end: untilMs });
     else last.end = Math.max(last.end, untilMs);
 
     const busyMs = busy.reduce((sum, { start, end }) => sum + end - start, 0);

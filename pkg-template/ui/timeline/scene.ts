@@ -1,5 +1,5 @@
 // Gathers what the canvas shows for the rows on screen.
-import type { Swarm } from "../../model/api.js";
+import type { SwarmModel } from "../api.js";
 import { ancestorsOf } from "../shared/forest.js";
 import type { OutlineRow } from "../shared/outline.js";
 import { isAgent, rosterOf } from "../shared/roster.js";
@@ -9,7 +9,7 @@ import type { PaintedLane } from "./paint.js";
 import type { Projection } from "./scale.js";
 
 export interface SceneInput {
-  swarm: Swarm;
+  model: SwarmModel;
   lanes: Lanes;
   rows: readonly OutlineRow[];
   projection: Projection;
@@ -18,11 +18,11 @@ export interface SceneInput {
   emphasised: readonly (string | null | undefined)[];
 }
 
-export function composeScene({ swarm, lanes, rows, projection, nowMs, emphasised }: SceneInput): PaintedLane[] {
-  const roster = rosterOf(swarm);
+export function composeScene({ model, lanes, rows, projection, nowMs, emphasised }: SceneInput): PaintedLane[] {
+  const roster = rosterOf(model);
   const subjects = rows.map(({ key }) => roster.subject(key));
   const laneOf = new Map(rows.map(({ key }, index) => [key, index]));
-  return lanes.read(swarm, subjects, projection).map((lane, index) => {
+  return lanes.read(model, subjects, projection).map((lane, index) => {
     const { key, node, matched } = rows[index]!;
     const subject = subjects[index];
     const parent = [...ancestorsOf(node)].find(({ kind }) => kind !== "phase");

@@ -24,6 +24,10 @@ export class Folds implements Folding {
     return this.#open.get(node.key) ?? true;
   }
 
+  setAll(nodes: Iterable<ForestNode>, open: boolean): void {
+    for (const node of nodes) if (node.children.length > 0) this.set(node, open);
+  }
+
   set(node: ForestNode, open: boolean): void {
     if (this.isOpen(node) === open) return;
     this.#open.set(node.key, open);

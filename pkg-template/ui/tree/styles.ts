@@ -23,7 +23,41 @@ export const treeStyles = css`
     background: var(--_surface);
   }
   .head .agent {
-    padding-left: 6px;
+    gap: 0;
+  }
+  .head > span:not(.agent) {
+    display: flex;
+  }
+  .head :is(.time, .own, .total) {
+    justify-content: end;
+  }
+  button.sort {
+    flex: 0 1 auto;
+    gap: 1px;
+    padding: 0;
+    background: none;
+    font: inherit;
+  }
+  .head :is(.time, .own, .total) .sort {
+    flex: none;
+    flex-direction: row-reverse;
+  }
+  .agent .sort {
+    padding-left: 4px;
+  }
+  [aria-sort] .sort {
+    color: var(--_text);
+  }
+  .sort .icon {
+    width: 10px;
+    height: 10px;
+  }
+  .ascending {
+    rotate: 180deg;
+  }
+  .bar {
+    order: -1;
+    padding-left: 4px;
   }
 
   .agent {
@@ -53,7 +87,7 @@ export const treeStyles = css`
   .root .name {
     font-weight: 600;
   }
-  .context .name,
+  .dimmed .name,
   .row:not([data-status]) .name {
     color: var(--_muted);
   }
@@ -69,13 +103,24 @@ export const treeStyles = css`
     width: 13px;
     height: 13px;
   }
-  .dismiss {
+  .buttons {
     display: none;
+    flex: none;
+    align-items: center;
+    gap: 3px;
     margin-left: auto;
   }
-  .row:hover .dismiss,
-  .row[aria-selected="true"] .dismiss {
-    display: inline-flex;
+  .row:is(:hover, :focus-within, [aria-selected="true"]) .buttons,
+  .scroller:focus-within .cursor .buttons,
+  .buttons:has(.restore) {
+    display: flex;
+  }
+  .hosts {
+    flex: none;
+    padding-left: 14px;
+  }
+  .row .hosts {
+    font-size: 12px;
   }
 
   .state {
@@ -124,19 +169,11 @@ export const treeStyles = css`
   .total {
     width: 68px;
   }
-  .unpriced .cost {
-    display: none;
-  }
-  @container (width < 920px) {
-    .priced .total.tools {
-      display: none;
-    }
-  }
-  @container (width < 720px) {
-    .priced .total.tokens,
-    .tag {
-      display: none;
-    }
+  .scroller.unpriced .cost,
+  .priced.snug .total.tools,
+  .priced.tight .total.tokens,
+  .tight .tag:not(.dismissed) {
+    display: none !important;
   }
 
   .compact .row {
@@ -162,6 +199,14 @@ export const treeStyles = css`
   }
   .compact .row:not([data-status]) .state {
     padding-left: 17px;
+  }
+  .host-phrase {
+    display: flex;
+    grid-column: 1 / -1;
+    gap: 10px;
+    padding-left: 37px;
+    font-size: 11.5px;
+    line-height: 16px;
   }
   .phrase {
     grid-area: phrase;

@@ -1,10 +1,10 @@
 // What a row of the tree says about its agent, workflow, phase or session.
-import type { Cost, Status, Tokens } from "../../model/rows.js";
+import type { Agent, Cost, Dispatch, Session, Status, Tokens } from "../../model/rows.js";
 import { isActive, isEnded } from "../../model/status.js";
 import { formatExact } from "../../text/figures.js";
 import { type ForestNode, subjectOf } from "../shared/forest.js";
 import { type Roster, isAgent } from "../shared/roster.js";
-import { formatElapsed } from "../shared/times.js";
+import { type Timed, formatElapsed } from "../shared/times.js";
 
 export const FLAGGED = ["waiting", "stalled", "failed"] as const;
 type Flags = Record<(typeof FLAGGED)[number], number>;
@@ -29,6 +29,7 @@ export interface Summary {
   /** How many agents below it need attention. */
   flags: Flags;
   dismissible: boolean;
+  dismissed: boolean;
 }
 
 /** The model rolls counts up for agents. Other rows add up their members'. */
@@ -46,26 +47,71 @@ function flagsBelow(node: ForestNode, roster: Roster, flags: Flags = { waiting: 
 const progress = ({ membersDone, memberCount }: { membersDone: number; memberCount: number }): string =>
   `${formatExact(membersDone)}/${formatExact(memberCount)}`;
 
+/** A main agent's row stands for its session. */
+export const nameOf = (subject: Agent | Dispatch | Session, roster: Roster): string =>
+  (isAgent(subject) && subject.kind === "main" && roster.sessions.get(subject.sessionId)?.name) || subject.name;
+
+/** A phase's members together, with all below them, from the first start to the last end. */
+export function phaseTotals(phase: ForestNode, roster: Roster): Usage & Timed {
+  const sum: Usage & Timed = {
+    toolCount: 0,
+    tokens: null,
+    cost: null,
+    status: "completed",
+    startedAt: null,
+    endedAt: null,
+    lastEventAt: null,
+  };
+  let [exact, partial] = [true, false];
+  for (const { ref } of phase.children) {
+    const member = roster.agents.get(ref);
+    if (!member) continue;
+    const {
+      status,
+      startedAt,
+      endedAt,
+      lastEventAt,
+      rollup: { toolCount, tokens, cost },
+    } = member;
+    sum.toolCount += toolCount;
+    if (tokens) {
+      sum.tokens ??= { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, exact };
+      for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) sum.tokens[kind] += tokens[kind];
+    }
+    if (cost) sum.cost = { usd: (sum.cost?.usd ?? 0) + cost.usd, partial };
+    exact &&= tokens?.exact ?? false;
+    partial ||= cost?.partial ?? true;
+    if (isActive(status)) sum.status = "running";
+    if (startedAt === null) continue;
+    sum.startedAt = Math.min(sum.startedAt ?? Infinity, startedAt);
+    sum.endedAt = Math.max(sum.endedAt ?? -Infinity, endedAt ?? lastEventAt ?? startedAt);
+  }
+  return { ...sum, tokens: sum.tokens && { ...sum.tokens, exact }, cost: sum.cost && { ...sum.cost, partial } };
+}
+
 export function summarise(node: ForestNode, roster: Roster, now: () => number): Summary {
   const subject = subjectOf(node, roster);
   if (!subject) {
     const phase = roster.dispatches.get(node.parent!.ref)?.phases.find(({ name }) => name === node.ref);
+    const totals = node.children.length > 0 ? phaseTotals(node, roster) : null;
     return {
       name: node.ref,
       tag: "phase",
       status: null,
       activity: phase?.memberCount ? `${progress(phase)} done` : "Not started",
-      elapsed: "",
+      elapsed: totals ? formatElapsed(totals, now) : "",
       own: null,
-      total: null,
+      total: totals,
       flags: flagsBelow(node, roster),
       dismissible: false,
+      dismissed: false,
     };
   }
 
   const common = {
     status: subject.status,
     elapsed: formatElapsed(subject, now),
+    dismissed: node.retired,
     dismissible: node.parent !== null && "retired" in subject && !subject.retired && isEnded(subject.status),
   };
   if (!isAgent(subject)) {
@@ -81,16 +127,15 @@ export function summarise(node: ForestNode, roster: Roster, now: () => number): 
     };
   }
 
-  const { kind, retired, attempts, background } = subject;
+  const { kind, attempts, background } = subject;
   const tags = [
-    retired && "dismissed",
     kind === "internal" && "internal",
     attempts > 1 && `attempt ${attempts}`,
     background && node.parent?.kind === "agent" && "background",
   ];
   return {
     ...common,
-    name: (kind === "main" && roster.sessions.get(subject.sessionId)?.name) || subject.name,
+    name: nameOf(subject, roster),
     tag: tags.find((tag) => tag !== false) ?? null,
     activity: isActive(subject.status) ? (subject.currentTool ?? "") : "",
     own: subject,

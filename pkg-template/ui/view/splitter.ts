@@ -1,38 +1,45 @@
 import { type TemplateResult, html } from "lit";
 
-const MIN_PERCENT = 20;
-const MAX_PERCENT = 80;
 const KEY_STEP_PERCENT = 4;
 
-/** The draggable line between the columns or the rows of its parent's grid. */
-export function splitter(
-  between: "columns" | "rows",
-  percent: number,
-  change: (percent: number) => void,
-): TemplateResult {
-  const columns = between === "columns";
-  const set = (value: number): void => change(Math.max(MIN_PERCENT, Math.min(MAX_PERCENT, value)));
+export interface Split {
+  name: "columns" | "tree" | "timeline";
+  /** What is before the line, and takes its size from it. */
+  pane: () => Element;
+  percent: number;
+  change: (percent: number) => void;
+}
+
+/** The draggable line after a column or a row of its parent's grid. */
+export function splitter({ name, pane, percent, change }: Split): TemplateResult {
+  const columns = name === "columns";
+  const [least, most] = columns ? [20, 80] : [8, 75];
+  /** Moves the line to a position in the window, and some steps on. */
+  const place = (handle: Element, { x, y }: { x: number; y: number }, steps = 0): void => {
+    const [grid, { left, top }] = [handle.parentElement!.getBoundingClientRect(), pane().getBoundingClientRect()];
+    const share = columns ? (x - left) / grid.width : (y - top) / grid.height;
+    change(Math.max(least, Math.min(most, 100 * share + steps * KEY_STEP_PERCENT)));
+  };
   const onDown = (event: PointerEvent): void => (event.currentTarget as Element).setPointerCapture(event.pointerId);
   const onMove = (event: PointerEvent): void => {
     const handle = event.currentTarget as Element;
-    if (!handle.hasPointerCapture(event.pointerId)) return;
-    const box = handle.parentElement!.getBoundingClientRect();
-    set(100 * (columns ? (event.clientX - box.left) / box.width : (event.clientY - box.top) / box.height));
+    if (handle.hasPointerCapture(event.pointerId)) place(handle, event);
   };
   const onKey = (event: KeyboardEvent): void => {
     const direction = (columns ? ["ArrowLeft", "ArrowRight"] : ["ArrowUp", "ArrowDown"]).indexOf(event.key);
     if (direction < 0) return;
     event.preventDefault();
-    set(percent + (direction === 0 ? -KEY_STEP_PERCENT : KEY_STEP_PERCENT));
+    const handle = event.currentTarget as Element;
+    place(handle, handle.getBoundingClientRect(), direction === 0 ? -1 : 1);
   };
   return html`<div
-    class="splitter ${between}"
+    class="splitter after-${name}"
     role="separator"
     tabindex="0"
-    aria-label="Resize the ${between}"
+    aria-label="Resize the ${name}"
     aria-orientation=${columns ? "vertical" : "horizontal"}
-    aria-valuemin=${MIN_PERCENT}
-    aria-valuemax=${MAX_PERCENT}
+    aria-valuemin=${least}
+    aria-valuemax=${most}
     aria-valuenow=${Math.round(percent)}
     @pointerdown=${onDown}
     @pointermove=${onMove}

@@ -42,7 +42,12 @@ export const viewStyles = css`
     flex-wrap: wrap;
     gap: 2px;
   }
-  .chips b {
+  button.past {
+    margin-left: auto;
+    background: var(--_selected);
+    color: var(--_accent);
+  }
+  .toolbar b {
     font-variant-numeric: tabular-nums;
     color: var(--_text);
     font-weight: 600;
@@ -73,7 +78,7 @@ export const viewStyles = css`
   }
   .tabs button {
     height: 32px;
-    padding: 0 12px;
+    padding: 0 min(12px, 3cqw);
     border-bottom: 2px solid transparent;
     border-radius: 0;
     background: none;
@@ -83,6 +88,17 @@ export const viewStyles = css`
   .tabs [aria-selected="true"] {
     border-color: var(--_accent);
     color: var(--_text);
+  }
+  [slot="title"] .tabs {
+    margin: 0 6px -1px -10px;
+    padding: 0;
+    box-shadow: none;
+  }
+  [slot="title"] .tabs button {
+    height: 30px;
+    padding: 0 10px;
+    font-size: 11.5px;
+    font-weight: 600;
   }
 
   .panes {
@@ -100,6 +116,9 @@ export const viewStyles = css`
   .tabbed > * {
     flex: 1;
   }
+  .tabbed.with-detail swarm-tree {
+    flex: 0 0 min(var(--agents), 46%);
+  }
   .tabbed swarm-detail {
     flex: 1.15;
     border-top: 1px solid var(--_border);
@@ -108,8 +127,11 @@ export const viewStyles = css`
   .tiled {
     display: grid;
     grid-template:
-      "tree column detail" var(--rows) "row row row" 1px "timeline column2 feed" 1fr / var(--columns)
-      1px 1fr;
+      "tree column detail" minmax(0, var(--tree))
+      "after-tree column detail" auto
+      "timeline column detail" minmax(0, var(--timeline))
+      "after-timeline column detail" auto
+      "reading column detail" minmax(96px, 1fr) / var(--columns) 1px 1fr;
   }
   swarm-tree {
     grid-area: tree;
@@ -117,8 +139,9 @@ export const viewStyles = css`
   swarm-timeline {
     grid-area: timeline;
   }
-  swarm-feed {
-    grid-area: feed;
+  swarm-feed,
+  swarm-transcript {
+    grid-area: reading;
   }
   swarm-detail {
     grid-area: detail;
@@ -140,12 +163,17 @@ export const viewStyles = css`
     outline-offset: 0;
     background: var(--_accent);
   }
-  .rows {
-    grid-area: row;
+  .after-tree,
+  .after-timeline {
+    grid-area: after-tree;
+    height: 1px;
     cursor: row-resize;
   }
-  .columns {
-    grid-area: 1 / 2 / -1;
+  .after-timeline {
+    grid-area: after-timeline;
+  }
+  .after-columns {
+    grid-area: column;
     cursor: col-resize;
   }
 `;
