@@ -4,11 +4,11 @@ import { repeat } from "lit/directives/repeat.js";
 import type { Agent, Entry, ToolPair } from "../../model/rows.js";
 import { formatExact } from "../../text/figures.js";
 import type { SwarmModel } from "../api.js";
-import { callLine, pairsIn } from "../shared/call-line.js";
+import { pairsIn } from "../shared/call-line.js";
 import type { SwarmElement } from "../shared/element.js";
 import { Memo } from "../shared/memo.js";
 import { Read, whenAnswered } from "../shared/read.js";
-import { callTexts } from "../shared/text/call.js";
+import { callParts } from "../shared/text/call.js";
 import { type Texts, note } from "../shared/text/texts.js";
 import { section } from "./sections.js";
 
@@ -82,13 +82,14 @@ export class Calls implements ReactiveController {
     };
     const row = (pair: Call) => {
       const open = reading.open.has(pair.call.id);
+      const [line, body] = callParts(this.#texts, pair, open);
       const toggle = (): void => {
         if (!reading.open.delete(pair.call.id)) reading.open.set(pair.call.id, pair);
         hold(limit);
       };
       return html`${pair === left[0] ? note("Opened earlier; some calls in between are left out.") : nothing}
-        <button class="call-line" part="call" aria-expanded=${open} @click=${toggle}>${callLine(pair, open)}</button>
-        ${open ? callTexts(this.#texts, pair) : nothing}`;
+        <button class="call-line" part="call" aria-expanded=${open} @click=${toggle}>${line}</button>
+        ${body}`;
     };
     const failed = failedToolCount > 0 ? ` (${formatExact(failedToolCount)} failed)` : "";
     return section(`Tool calls, latest first${failed}`, [

@@ -2,12 +2,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Agent, Entry, EntryKind, SubagentSegment, ToolChain, ToolPair } from "../../model/rows.js";
 import { formatDuration, formatExact, formatPlural } from "../../text/figures.js";
-import { callLine, loneResult } from "../shared/call-line.js";
+import { loneResult } from "../shared/call-line.js";
 import { twisty } from "../shared/icons.js";
 import type { Roster } from "../shared/roster.js";
 import { lookOf, statusIcon, toolMark } from "../shared/status.js";
 import { hasRunAgain } from "../shared/text/agent-texts.js";
-import { callTexts } from "../shared/text/call.js";
+import { callParts } from "../shared/text/call.js";
 import { gistOf } from "../shared/text/plain.js";
 import type { Texts } from "../shared/text/texts.js";
 import { formatClock } from "../shared/times.js";
@@ -59,9 +59,11 @@ function entryRow(entry: Entry, open: boolean | null, texts: Texts, label = ENTR
   </div>`;
 }
 
-const callRow = (pair: ToolPair, open: boolean, texts: Texts): TemplateResult =>
-  html`<div class="call-line">${callLine(pair, open)}</div>
-    ${open ? callTexts(texts, pair) : nothing}`;
+function callRow(pair: ToolPair, open: boolean, texts: Texts): TemplateResult {
+  const [line, body] = callParts(texts, pair, open);
+  return html`<div class="call-line">${line}</div>
+    ${body}`;
+}
 
 const chainRow = ({ status, summary, pairs, durationMs }: ToolChain, open: boolean): TemplateResult =>
   html`<div class="call-line">

@@ -5,11 +5,26 @@ import { twisty } from "./icons.js";
 import { toolMark } from "./status.js";
 import { plainLine } from "./text/plain.js";
 
-/** The content of a `.call-line`: one tool call, which opens to its input and output. */
-export const callLine = ({ name, status, durationMs, call, result }: ToolPair, open: boolean): TemplateResult =>
+/** An input with no telling argument is previewed as JSON, which reads better without its punctuation. */
+function previewOf(entry: Entry | null): string {
+  const line = plainLine(entry?.preview ?? "");
+  if (!line.startsWith('{"')) return line === "{}" ? "" : line;
+  return line
+    .replace(/\[?\{?,?"(\w+)":/g, " $1: ")
+    .replace(/\\n|[{}[\]"]/g, " ")
+    .replace(/ +/g, " ")
+    .trim();
+}
+
+/** The content of a `.call-line`: one tool call, which opens to its input and output. `title` replaces its preview. */
+export const callLine = (
+  { name, status, durationMs, call, result }: ToolPair,
+  open: boolean,
+  title?: string | null,
+): TemplateResult =>
   html`${twisty(open)}${toolMark(status)}
     <span class="tool clip">${name ?? "Result"}</span>
-    <span class="code clip grow muted">${plainLine((call ?? result)?.preview ?? "")}</span>
+    <span class="${title ? "" : "code"} clip grow muted">${title || previewOf(call ?? result)}</span>
     <span class="aside">${durationMs === null ? "" : formatDuration(durationMs)}</span>`;
 
 /** Pairs the calls in a stretch of history with their results, by the id of the call's entry. */

@@ -3,12 +3,11 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Json } from "../../model/api.js";
 import type { Agent, Dispatch, Entry, ToolPair } from "../../model/rows.js";
 import { formatDuration, formatExact, formatPlural } from "../../text/figures.js";
-import { callLine } from "../shared/call-line.js";
 import { ICONS, icon, twisty } from "../shared/icons.js";
 import { type Roster, isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { errorText, resultText, runOutcome, taskText } from "../shared/text/agent-texts.js";
-import { callTexts, inputOf } from "../shared/text/call.js";
+import { callParts, inputOf } from "../shared/text/call.js";
 import { gistOf } from "../shared/text/plain.js";
 import { type Texts, note } from "../shared/text/texts.js";
 import { formatClock, formatElapsed } from "../shared/times.js";
@@ -66,10 +65,11 @@ function entryRow(key: string, entry: Entry, context: RowContext): TemplateResul
 function callRow(key: string, pair: ToolPair, { texts, open, setOpen }: RowContext): TemplateResult {
   const input = pair.call && inputOf(texts, pair.call);
   const isOpen = open.get(key) ?? (pair.status === "error" || Boolean(input?.command || input?.edits.length));
+  const [line, body] = callParts(texts, pair, isOpen);
   return html`<button class="call-line" part="call" aria-expanded=${isOpen} @click=${() => setOpen(key, !isOpen)}>
-      ${callLine(pair, isOpen)}
+      ${line}
     </button>
-    ${isOpen ? callTexts(texts, pair) : nothing}`;
+    ${body}`;
 }
 
 function childRow(child: Agent | Dispatch, { choose, now }: RowContext): TemplateResult {

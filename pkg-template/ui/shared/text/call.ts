@@ -3,6 +3,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Json } from "../../../model/api.js";
 import type { Entry, ToolPair } from "../../../model/rows.js";
 import type { SwarmModel } from "../../api.js";
+import { callLine } from "../call-line.js";
 import { diffOf } from "./diff.js";
 import { plainText } from "./plain.js";
 import { OUT_OF_REACH, type TextStyle, type Texts, keyOf } from "./texts.js";
@@ -24,6 +25,8 @@ interface Edit {
 /** A call's input, taken apart for reading. */
 export interface CallInput {
   command: string | null;
+  /** What the command is for, in its caller's words. */
+  purpose: string | null;
   edits: { title: string; diff: string }[];
   short: [name: string, value: string][];
   long: [name: string, value: string, style: TextStyle][];
@@ -40,6 +43,7 @@ function parsed(text: string): Json {
 function takeApart(input: Json, edits: readonly Edit[]): CallInput {
   const parts: CallInput = {
     command: null,
+    purpose: null,
     edits: edits.map((edit) => ({ title: edit.path, diff: edit.diff ?? diffOf(edit.old ?? "", edit.new ?? "") })),
     short: [],
     long: [],
@@ -57,6 +61,8 @@ function takeApart(input: Json, edits: readonly Edit[]): CallInput {
     else if (typeof value === "string") parts.long.push([name, value, PROSE.test(name) ? "prose" : { language: "" }]);
     else parts.long.push([name, JSON.stringify(value, null, 2), { language: "json" }]);
   }
+  const described = parts.short.findIndex(([name]) => name === "description");
+  if (parts.command !== null && described >= 0) parts.purpose = plainText(parts.short.splice(described, 1)[0]![1]);
   return parts;
 }
 
@@ -94,7 +100,13 @@ function inputParts(texts: Texts, call: Entry): unknown {
   ];
 }
 
-export const callTexts = (texts: Texts, { call, result }: ToolPair): TemplateResult =>
+/** A call's line and, when it is open, its texts. An open command is written out below, so its line tells its purpose. */
+export function callParts(texts: Texts, pair: ToolPair, open: boolean): [line: unknown, texts: unknown] {
+  const purpose = open && pair.call ? inputOf(texts, pair.call)?.purpose : null;
+  return [callLine(pair, open, purpose), open ? callTexts(texts, pair) : nothing];
+}
+
+const callTexts = (texts: Texts, { call, result }: ToolPair): TemplateResult =>
   html`<div class="call-texts" part="call-texts">
     ${call ? inputParts(texts, call) : nothing}${result ? part("Output", texts.entry(result, "output")) : nothing}
   </div>`;

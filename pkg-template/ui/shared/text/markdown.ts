@@ -3,7 +3,7 @@ import { html, nothing } from "lit";
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { codeBlock } from "./highlight.js";
 
-/** Some inputs take the lexer a time that grows with the square of their length. Longer texts stay as written. */
+/** Longer texts stay as written, since setting them would hold up the page. */
 const MOST_CHARACTERS = 60_000;
 
 const asWritten = (text: string): unknown => html`<p>${text}</p>`;
