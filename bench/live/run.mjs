@@ -104,13 +104,6 @@ async function latencies(folder) {
 
   /** @type {Record<string, number>} */
   const written = {};
-  // The system's watches are set up after the replay, so this one is found by polling.
-  written["new-first running"] = Date.now();
-  startAgent(folder, "new-first", "The first task");
-  await page.waitForFunction((times) => times["new-first running"], shown);
-  const firstWrite = ((await shown.jsonValue())["new-first running"] ?? NaN) - written["new-first running"];
-  delete written["new-first running"];
-
   const finishers = [];
   for (let index = 0; index < WRITES; index++) {
     written[`new${index} running`] = Date.now();
@@ -129,10 +122,7 @@ async function latencies(folder) {
   const times = await shown.jsonValue();
   const of = (/** @type {string} */ status) =>
     Object.entries(written).flatMap(([key, at]) => (key.endsWith(status) ? (times[key] ?? NaN) - at : []));
-  return {
-    firstWrite,
-    measured: { "A new agent's files": of("running"), "A line that ends an agent": of("completed") },
-  };
+  return { "A new agent's files": of("running"), "A line that ends an agent": of("completed") };
 }
 
 try {
@@ -151,7 +141,7 @@ try {
     ],
   ]);
 
-  const { firstWrite, measured } = await latencies(large.folder);
+  const measured = await latencies(large.folder);
   console.log(
     `\nFrom a write in that folder to the page's next frame, ${WRITES} writes each, ${WRITE_GAP_MS} ms apart`,
   );
@@ -163,7 +153,6 @@ try {
       verdict(percentile(times, 0.95) < 250, "250 ms at the 95th"),
     ]),
   ]);
-  console.log(`A new file right after the replay, while the system's watches are set up: ${ms(firstWrite)}`);
 } finally {
   await browser.close();
   for (const cleanUp of cleanUps) await cleanUp();

@@ -1,6 +1,7 @@
 // `swarmlens [PATH...]`: the viewer.
 import path from "node:path";
 import { addAbortSignal } from "node:stream";
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../model/errors.js";
 import { codeOf, reasonOf } from "../node/errors.js";
 import { followUrl, shownUrl } from "../node/remote.js";
@@ -83,6 +84,8 @@ export async function run(args: string[]): Promise<number> {
     : followed(positionals, session);
   if (noFolders) say("The viewer offers a sample run meanwhile.");
 
+  // Listing a large folder would grow V8's young generation for good, and the buffers of each replay would pile up in it.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const interrupted = interruption();
   const streams = [...(stdin ? [standardInput()] : []), ...urls.map(streamAt)];
   const inputs = streams.map(({ input }) => input);

@@ -3,7 +3,7 @@ import { isCompressed } from "../model/load-names.js";
 import { isTranscript } from "./classify.js";
 import { judge } from "./liveness.js";
 import type { WatchedFile } from "./root.js";
-import { type Catalog, ownerOf, transcriptPathOf } from "./sessions.js";
+import { type Catalog, ownerOf, partnerOf } from "./sessions.js";
 
 /** What a compressed file counts for in the budget, as a multiple of its size. Its real size is not known unread. */
 const EXPANSION = 10;
@@ -30,12 +30,9 @@ const isAgentFile = ({ role }: WatchedFile): boolean => role === "agent" || role
  * far back as the agents reach; so do `limit` plain files.
  */
 function newest(files: readonly WatchedFile[], limit: number): WatchedFile[] {
-  const sorted = files.toSorted(newestFirst);
-  const transcripts = new Set(sorted.filter(({ role }) => role === "agent").map(transcriptPathOf));
-  // A sidecar can be written before its transcript.
-  const agents = sorted.filter(
-    (file) => file.role === "agent" || (file.role === "sidecar" && !transcripts.has(transcriptPathOf(file))),
-  );
+  // A sidecar stands for its agent only while it is alone: it can be written before the transcript.
+  const sorted = files.filter((file) => file.role !== "sidecar" || !partnerOf(file)).toSorted(newestFirst);
+  const agents = sorted.filter(isAgentFile);
   const firstLeftOut = agents[limit]?.modifiedAt ?? -Infinity;
   return [
     ...agents.slice(0, limit),
@@ -45,39 +42,28 @@ function newest(files: readonly WatchedFile[], limit: number): WatchedFile[] {
   ].toSorted(newestFirst);
 }
 
-/** The files that must come with a file for it to make sense. */
-class Companions {
-  readonly #catalog: Catalog;
-  readonly #groups = new Map<string, WatchedFile[]>();
+/** The order in which a session's files are sent, ahead of its agents. */
+const SESSION_ROLES = ["main", "plain", "agent", "journal", "state"];
 
-  private constructor(catalog: Catalog) {
-    this.#catalog = catalog;
+/** Gives the function that adds to a file its main transcript, its session's journals and state files, and its sidecar. */
+async function companionsAmong(
+  pool: readonly WatchedFile[],
+  catalog: Catalog,
+): Promise<(file: WatchedFile) => Promise<WatchedFile[]>> {
+  const bySession = new Map<string | null, WatchedFile[]>();
+  for (const file of pool) {
+    if (isAgentFile(file) && file.id === null) continue;
+    const session = file.id ?? file.session ?? (await catalog.sessionOf(file));
+    if (session !== null) bySession.set(session, [...(bySession.get(session) ?? []), file]);
   }
-
-  static async among(pool: readonly WatchedFile[], catalog: Catalog): Promise<Companions> {
-    const companions = new Companions(catalog);
-    for (const file of pool) {
-      if (isAgentFile(file)) companions.#add(`${file.role}:${transcriptPathOf(file)}`, file);
-      const session = file.id ?? (isAgentFile(file) ? null : (file.session ?? (await catalog.sessionOf(file))));
-      if (session !== null) companions.#add(`${isTranscript(file) ? "main" : "other"}:${session}`, file);
-    }
-    return companions;
-  }
-
-  /** The file with its main transcript, its session's journals and state files, and its sidecar. Parents come first. */
-  async of(file: WatchedFile): Promise<WatchedFile[]> {
+  return async (file) => {
     if (file.role === "journal" || file.role === "index") return [file];
-    const session = await this.#catalog.sessionOf(file);
-    const transcript = transcriptPathOf(file);
-    const keys = [`main:${session}`, `other:${session}`, `sidecar:${transcript}`, `agent:${transcript}`];
-    return [...new Set([...keys.flatMap((key) => this.#groups.get(key) ?? []), file])];
-  }
-
-  #add(key: string, file: WatchedFile): void {
-    const group = this.#groups.get(key);
-    if (group) group.push(file);
-    else this.#groups.set(key, [file]);
-  }
+    const ofSession = (bySession.get(await catalog.sessionOf(file)) ?? []).toSorted(
+      (a, b) => SESSION_ROLES.indexOf(a.role) - SESSION_ROLES.indexOf(b.role),
+    );
+    const pair = file.role === "sidecar" ? [file, partnerOf(file)] : [partnerOf(file), file];
+    return [...new Set([...ofSession, ...pair.filter((each) => each !== undefined)])];
+  };
 }
 
 /** The state files of the clients that run, and the newest agents of their sessions. */
@@ -105,11 +91,11 @@ export async function planReplay(
   catalog: Catalog,
   isUnread: (file: WatchedFile) => boolean,
 ): Promise<WatchedFile[]> {
-  const companions = await Companions.among(pool, catalog);
+  const withCompanions = await companionsAmong(pool, catalog);
   const planned = new Set<WatchedFile>();
   let room = limits.bytes;
   const add = async (file: WatchedFile, mustFit: boolean): Promise<void> => {
-    const group = (await companions.of(file)).filter((each) => isUnread(each) && !planned.has(each));
+    const group = (await withCompanions(file)).filter((each) => isUnread(each) && !planned.has(each));
     const bytes = group.reduce((sum, { path, size }) => sum + size * (isCompressed(path) ? EXPANSION : 1), 0);
     if (mustFit && bytes > room) return;
     room -= bytes;

@@ -11,8 +11,8 @@ export interface Layout {
   /** Null when only its records tell. */
   session: string | null;
   project: string | null;
-  /** The name of the file that a sidecar describes. */
-  transcript: string | null;
+  /** The name of the file that a sidecar describes, or of a transcript's sidecar. */
+  partner: string | null;
 }
 
 /** The process that writes a state file. */

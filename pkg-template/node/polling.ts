@@ -5,8 +5,11 @@ import path from "node:path";
 export const POLL_MS = 500;
 const RECENT_FILES = 64;
 const RECENT_MS = 30 * 60_000;
+/** A recent file that has been quiet for longer than this is checked by one poll in `QUIET_POLLS`. */
+const BUSY_MS = 60_000;
+const QUIET_POLLS = 4;
 /** How many of the other files and folders each poll checks, in turn. */
-const SWEPT_PATHS = 100;
+const SWEPT_PATHS = 50;
 /** With no events at all, every path has its turn within this many polls. */
 const POLLS_WITHOUT_EVENTS = 8;
 
@@ -18,6 +21,7 @@ export class Polling {
   readonly #files: Paths;
   /** The files that changed last, oldest first, and when. */
   readonly #recent = new Map<string, number>();
+  #polls = 0;
   #sweep: Iterator<string> | undefined;
 
   constructor(root: string, folders: Paths, files: Paths) {
@@ -36,9 +40,11 @@ export class Polling {
   /** The root, the files that changed last with the folders on the way to them, and those whose turn it is. */
   due(hasEvents: boolean): Set<string> {
     const due = new Set([this.#root]);
+    const now = Date.now();
+    const oldest = now - ((this.#polls += 1) % QUIET_POLLS === 0 ? RECENT_MS : BUSY_MS);
     for (const [file, modifiedAt] of this.#recent) {
-      if (Date.now() - modifiedAt > RECENT_MS || !this.#files.has(file)) this.#recent.delete(file);
-      else for (let at = file; !due.has(at); at = path.dirname(at)) due.add(at);
+      if (now - modifiedAt > RECENT_MS || !this.#files.has(file)) this.#recent.delete(file);
+      else if (modifiedAt >= oldest) for (let at = file; !due.has(at); at = path.dirname(at)) due.add(at);
     }
 
     const share = hasEvents ? 0 : (this.#folders.size + this.#files.size) / POLLS_WITHOUT_EVENTS;

@@ -183,7 +183,20 @@ export class Root {
       Object.assign(known, { size, modifiedAt, stamp });
     } else {
       this.#drop(file);
-      this.files.set(file, { path: file, root: this, size, modifiedAt, stamp, ...layoutOf(file) });
+      const { role, producer, id, session, project, partner } = layoutOf(file);
+      this.files.set(file, {
+        path: file,
+        root: this,
+        size,
+        modifiedAt,
+        stamp,
+        role,
+        producer,
+        id,
+        session,
+        project,
+        partner,
+      });
     }
     this.#polling.noteChange(file, modifiedAt);
     this.#tell(file);

@@ -1,7 +1,6 @@
 // Which session a file belongs to.
 import path from "node:path";
 import { type Owner, ownerIn } from "./classify.js";
-import { withoutCompression } from "./names.js";
 import { searchHead, withOpen } from "./reading.js";
 import type { WatchedFile } from "./root.js";
 
@@ -13,9 +12,12 @@ const DEEPEST = 64;
 export const noSuchSession = (id: string): string =>
   `No file belongs to the session ${id}. Check its id, or wait for it to begin.`;
 
-/** The same for an agent's transcript, compressed or not, and its sidecar. */
-export const transcriptPathOf = (file: WatchedFile): string =>
-  file.transcript === null ? withoutCompression(file.path) : path.join(path.dirname(file.path), file.transcript);
+/** The transcript of a sidecar, or the sidecar of a transcript. */
+export function partnerOf(file: WatchedFile): WatchedFile | undefined {
+  if (file.partner === null) return undefined;
+  const partner = file.path.slice(0, file.path.lastIndexOf(path.sep) + 1) + file.partner;
+  return file.root.files.get(partner) ?? file.root.files.get(`${partner}.zst`);
+}
 
 /** Undefined while the file is too short to tell, or cannot be read, which its reader reports. */
 export const ownerOf = (file: WatchedFile): Promise<Owner | undefined> =>
@@ -48,7 +50,7 @@ export class Catalog {
 
   async #peek(file: WatchedFile, depth: number): Promise<string | null> {
     if (file.role === "sidecar") {
-      const transcript = file.root.files.get(transcriptPathOf(file));
+      const transcript = partnerOf(file);
       return transcript ? this.sessionOf(transcript) : null;
     }
     const owner = await ownerOf(file);

@@ -38,7 +38,7 @@ test("where changes raise no event, one poll finds those near the files that cha
 test("where changes raise no event, every old file has its turn", async (t) => {
   const { root, mirror, poll } = await watchWithoutEvents(t);
   put(root, "old/s1/999.jsonl", "er", { append: true });
-  poll(17);
+  poll(32);
   await mirror.holds("logs/old/s1/999.jsonl", "older");
 });
 

@@ -25,9 +25,9 @@ fn layout(path: &FilePath) -> Option<Layout> {
     let is_agents = name.starts_with("agent-");
     let is_run_file = path.folder(0) == Some("workflows") && name.starts_with("wf_") && path.has_extension("json");
     if is_agents && let Some(agent) = name.strip_suffix(".meta.json") {
-        Some(Layout { transcript: Some(format!("{agent}.jsonl")), ..in_session(FileRole::Sidecar) })
+        Some(Layout { partner: Some(format!("{agent}.jsonl")), ..in_session(FileRole::Sidecar) })
     } else if is_agents && path.has_extension("jsonl") {
-        Some(in_session(FileRole::Agent))
+        Some(Layout { partner: Some(format!("{stem}.meta.json")), ..in_session(FileRole::Agent) })
     } else if session.is_some() && (name == "journal.jsonl" || is_run_file) {
         Some(in_session(FileRole::Journal))
     } else if is_uuid(stem) && path.has_extension("jsonl") {

@@ -63,8 +63,8 @@ pub(crate) struct Layout {
     /// `None` when only its records tell.
     pub session: Option<String>,
     pub project: Option<String>,
-    /// The name of the file that a sidecar describes.
-    pub transcript: Option<String>,
+    /// The name of the file that a sidecar describes, or of a transcript's sidecar.
+    pub partner: Option<String>,
 }
 
 /// Whose a file is, by its records.

@@ -48,8 +48,9 @@ fn every_file_of_a_session_has_its_project() {
 }
 
 #[test]
-fn a_sidecar_names_its_transcript() {
-    assert_eq!(layout_of("s/subagents/agent-a1.meta.json").transcript.as_deref(), Some("agent-a1.jsonl"));
+fn a_sidecar_and_its_transcript_name_each_other() {
+    assert_eq!(layout_of("s/subagents/agent-a1.jsonl.zst").partner.as_deref(), Some("agent-a1.meta.json"));
+    assert_eq!(layout_of("s/subagents/agent-a1.meta.json").partner.as_deref(), Some("agent-a1.jsonl"));
 }
 
 #[test]
