@@ -1,7 +1,7 @@
 // Texts are searched and shown whole, each with the run that it belongs to, or the page says why not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { end, event, say, start } from "./events.js";
+import { end, event, openCall, say, start } from "./events.js";
 import { HANDS, eventually, feedTo, onBothModels, openPane, select, textOf, treeNames } from "./support.js";
 
 const long = (characters) => `${"All work and no play. ".repeat(characters / 22)}The very end.`;
@@ -25,6 +25,17 @@ onBothModels("the filter finds words deep in a text, and the chips count only it
   await eventually(page, () => treeNames(page), ["Go", "ann", "cy"]);
   await eventually(page, () => textOf(page.locator(".chips")), "1 failed 1 completed");
   await page.getByRole("status").waitFor({ state: "detached" });
+});
+
+onBothModels("the filter finds an agent whose task is only in the call that started it", async (t) => {
+  const tasks = { ann: `${long(600)} Use the integration branch.`, bob: long(600) };
+  const events = Object.entries(tasks).flatMap(([name, task], index) => [
+    openCall(1 + index, undefined, "Delegate", { title: name, task }),
+    start(1.5 + index, name, { task, toolUseId: `undefined-${1 + index}` }),
+  ]);
+  const page = await openPane(t, "swarm-view", [say(0, "Go", { role: "user" }), ...events], { asFile: true });
+  await page.getByRole("searchbox").fill("integration branch");
+  await eventually(page, () => treeNames(page), ["Go", "ann"]);
 });
 
 onBothModels("the filter says how many texts were out of reach", async (t) => {

@@ -83,7 +83,8 @@ export class SwarmFeed extends SwarmElement {
   /** @internal */
   protected override render(): TemplateResult {
     const list = this.#list;
-    const empty = isNarrowing(this.filter) ? this.#outline.emptyMessage : "Nothing has happened yet.";
+    const quiet = this.#store?.segments.complete === false ? "Reading…" : "Nothing has happened yet.";
+    const empty = isNarrowing(this.filter) ? this.#outline.emptyMessage : quiet;
     return html`<div class="bar" part="bar">
         <slot name="title"><span class="caption">Feed</span></slot>
         <span class="grow"></span>

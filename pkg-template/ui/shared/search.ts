@@ -19,6 +19,8 @@ interface Reading {
   eventCount: number;
   matched: boolean;
   unreadable: number;
+  /** Its calls that match. With hooks, a child's task is only in the call that started it. */
+  calls: Set<string | null>;
 }
 
 export class Search {
@@ -84,23 +86,25 @@ export class Search {
   async #readWholeTexts(snapshot: Snapshot, signal: AbortSignal): Promise<void> {
     const started = performance.now();
     const alreadyFound = new Set(this.#kept.items);
-    const agents = [...snapshot.agents].filter(
-      ({ id, sessionId }) => sessionId === (this.#sessionId ?? sessionId) && !alreadyFound.has(id),
-    );
     let [sliceEnd, unreadable] = [-Infinity, 0];
-    for (const agent of agents) {
-      const before = this.#readings.get(agent.id);
+    // A parent starts before its children, and so is read before them.
+    for (const agent of Array.from(snapshot.agents)) {
+      const { id, sessionId, parentId, spawnToolUseId, eventCount, rollup } = agent;
+      if (sessionId !== (this.#sessionId ?? sessionId) || (alreadyFound.has(id) && rollup.descendants === 0)) continue;
+      const before = this.#readings.get(id);
       // More entries take no match away.
-      const holds =
-        before && (before.matched ? before.eventCount <= agent.eventCount : before.eventCount === agent.eventCount);
-      if (!holds && performance.now() > sliceEnd) {
+      const stillMatches = before?.matched && before.eventCount <= eventCount && rollup.descendants === 0;
+      let reading = stillMatches || before?.eventCount === eventCount ? before : undefined;
+      if (!reading && performance.now() > sliceEnd) {
         await new Promise(requestAnimationFrame);
         sliceEnd = performance.now() + SLICE_MS;
       }
-      const reading = holds ? before : await this.#read(agent, signal);
+      reading ??= await this.#read(agent, signal);
+      const isTasked = spawnToolUseId !== null && this.#readings.get(parentId ?? "")?.calls.has(spawnToolUseId);
+      if (isTasked && !reading.matched) reading = { ...reading, matched: true };
       if (reading.matched !== (before?.matched ?? false)) this.#matchVersion++;
-      this.#readings.set(agent.id, reading);
-      if (!reading.matched) unreadable += reading.unreadable;
+      this.#readings.set(id, reading);
+      if (!reading.matched && !alreadyFound.has(id)) unreadable += reading.unreadable;
     }
     this.#unreadable = unreadable;
     this.#readOf = snapshot;
@@ -108,11 +112,13 @@ export class Search {
     this.#notBefore = ended + Math.min(5000, Math.max(REPORT_EVERY_MS, (ended - started) * REST_FACTOR));
   }
 
-  async #read({ id: agentId, eventCount }: Agent, signal: AbortSignal): Promise<Reading> {
-    const reading = { eventCount, matched: false, unreadable: 0 };
+  async #read({ id: agentId, eventCount, rollup }: Agent, signal: AbortSignal): Promise<Reading> {
+    const reading: Reading = { eventCount, matched: false, unreadable: 0, calls: new Set() };
     const onUnreadable = (): void => void reading.unreadable++;
-    for await (const _ of await this.#model.findText(this.#words, { agentId, signal, onUnreadable })) {
-      return { ...reading, matched: true };
+    for await (const { entry } of await this.#model.findText(this.#words, { agentId, signal, onUnreadable })) {
+      reading.matched = true;
+      if (rollup.descendants === 0) break;
+      if (entry.kind === "tool-call") reading.calls.add(entry.toolUseId);
     }
     return reading;
   }

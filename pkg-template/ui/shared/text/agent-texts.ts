@@ -126,10 +126,8 @@ export function taskText(texts: Texts, agent: Agent): TemplateResult | null {
   const { id, taskPreview } = agent;
   if (taskPreview === null) return null;
   const key = `${id} task ${taskPreview}`;
-  const read = (model: SwarmModel) => readTask(model, agent, taskPreview);
-  if ([...taskPreview].length >= FULL_PREVIEW) return texts.whole(key, taskPreview, read);
-  // A short preview has all the words, but its source has the lines too.
-  return texts.block(key, texts.read(key, read) ?? taskPreview);
+  if ([...taskPreview].length < FULL_PREVIEW) return texts.block(key, taskPreview);
+  return texts.whole(key, taskPreview, (model) => readTask(model, agent, taskPreview));
 }
 
 function endingText(texts: Texts, agent: Agent, kept: string, cut: boolean, what: "error" | "result"): TemplateResult {
