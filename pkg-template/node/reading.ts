@@ -2,6 +2,7 @@
 import { closeSync, constants, fstatSync, openSync, read, readSync, realpathSync } from "node:fs";
 import { promisify } from "node:util";
 import { isCompressed } from "../model/load-names.js";
+import { createPacer } from "../model/load-pace.js";
 import { type WatchedFile, stampOf } from "./root.js";
 import { decompress } from "./zstd.js";
 
@@ -11,6 +12,7 @@ const BLOCK_BYTES = 256 * 1024;
 const SMALL_BYTES = 16 * 1024;
 
 const readInto = promisify(read);
+const pace = createPacer();
 
 export interface OpenFile {
   descriptor: number;
@@ -41,7 +43,9 @@ export function openWatched(file: WatchedFile): OpenFile {
   return openReal(real);
 }
 
+/** Other work gets its turns between the calls, of which a search can make thousands. */
 export async function withOpen<Result>(file: WatchedFile, use: (open: OpenFile) => Promise<Result>): Promise<Result> {
+  await pace();
   const open = openWatched(file);
   try {
     return await use(open);

@@ -298,13 +298,24 @@ export class FolderWatch implements Watch {
       yield* mount.follow(file.path).advance(file);
     } else if (!isCompressed(file.path)) {
       // A session that was left out has come back to life.
-      const catalog = this.#catalog();
-      const session = await catalog.sessionOf(file);
-      const kin = this.#files().filter(({ producer }) => producer === file.producer || file.producer === null);
-      const siblings = session === null ? [] : await this.#inScope(await catalog.filesOf(session, kin));
-      yield* this.#replay({ required: [file], offered: siblings });
+      const session = await this.#catalog().sessionOf(file);
+      const siblings = session === null ? [] : this.#files().filter((each) => each.session === session);
+      const unplaced = this.#files().filter((each) => each.session === null && each.producer === file.producer);
+      yield* this.#replay({ required: [file], offered: await this.#inScope(siblings) });
       mount.changed.add(file.path);
+      if (session !== null) void this.#findRestOf(session, unplaced.filter(this.#isUnread));
     }
+  }
+
+  /** Replays the files that only their records tie to a session. Live changes do not wait for this search. */
+  async #findRestOf(session: string, unplaced: WatchedFile[]): Promise<void> {
+    const catalog = this.#catalog();
+    const offered: WatchedFile[] = [];
+    for (const file of unplaced) {
+      if (this.#closed) return;
+      if ((await catalog.sessionOf(file)) === session) offered.push(file);
+    }
+    if (offered.length > 0) this.#queue(() => this.#replay({ required: [], offered }));
   }
 }
 

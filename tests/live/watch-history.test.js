@@ -167,6 +167,22 @@ test("a Codex child that is replayed brings its top thread", async (t) => {
   );
 });
 
+test("a Codex thread that was left out and grows is sent before the search for its children", async (t) => {
+  const root = path.join(tempFolder(t), "sessions");
+  const [top, child, stranger] = [10, 11, 13].map(uuid);
+  put(root, rolloutName(top), rollout(top), { minutesAgo: 30 });
+  put(root, rolloutName(child), rollout(child, { parent: top, top }), { minutesAgo: 20 });
+  put(root, rolloutName(stranger), rollout(stranger), { minutesAgo: 10 });
+  const { mirror } = mirrorWatch(t, root, { backfillFiles: 1 });
+  await mirror.replayed();
+  put(root, rolloutName(top), "\n", { append: true });
+  assert.equal((await mirror.replayed(3)).omittedFiles, 0);
+  assert.deepEqual(
+    [...mirror.bytes.keys()],
+    [stranger, top, child].map((id) => `sessions/${rolloutName(id)}`),
+  );
+});
+
 test("a compressed rollout is history under its plain name, and its records can be read", async (t) => {
   const root = path.join(tempFolder(t), "sessions");
   put(root, `${rolloutName(COMPRESSED.id)}.zst`, fs.readFileSync(COMPRESSED_FILE));

@@ -1,6 +1,7 @@
 // The hooks and traces that were sent to the server. Nobody sends them again, so they outlast a restart.
 import fs from "node:fs";
 import path from "node:path";
+import { reasonOf } from "../errors.js";
 import { Spool, freshSource } from "./spool.js";
 
 const KEPT_MS = 24 * 60 * 60_000;
@@ -23,6 +24,8 @@ export class Received {
   readonly traces: Spool;
   /** Those of earlier runs on the same feed, oldest first, and then those of this one. */
   readonly all: readonly Spool[];
+  /** Why those of earlier runs are missing. */
+  readonly problems: string[] = [];
 
   /** Without a folder, nothing outlasts the run. */
   constructor(folder: string | null, feed: string) {
@@ -36,6 +39,11 @@ export class Received {
     };
     this.hooks = spoolOf("hooks");
     this.traces = spoolOf("traces");
-    this.all = [...(folder === null ? [] : earlierIn(folder, feed)), this.hooks, this.traces];
+    this.all = [this.hooks, this.traces];
+    try {
+      if (folder !== null) this.all = [...earlierIn(folder, feed), ...this.all];
+    } catch (error) {
+      this.problems.push(`Cannot read the hooks of earlier runs in ${folder}: ${reasonOf(error)}.`);
+    }
   }
 }

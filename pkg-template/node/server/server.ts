@@ -81,7 +81,7 @@ function nameFeed({ paths, inputs, session, sample }: Following): string {
 }
 
 async function warningsOf(state: ServerState): Promise<string[]> {
-  const problems = await state.files.problems();
+  const problems = [...state.received.problems, ...(await state.files.problems())];
   if (state.session === undefined || (await findSession(state))) return problems;
   return [...problems, noSuchSession(state.session)];
 }
