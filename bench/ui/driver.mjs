@@ -6,7 +6,7 @@
  * @param {import("swarmlens/ui").SwarmView} view
  * @param {{ agents: number, events: number }} size
  */
-export function populate({ swarm }, { agents, events }) {
+export async function populate({ swarm }, { agents, events }) {
   if (!swarm) throw new Error("The viewer has no model.");
   const RUNNING = 40;
   const TOOLS = ["Read", "Grep", "Edit", "Bash"];
@@ -51,7 +51,8 @@ export function populate({ swarm }, { agents, events }) {
     for (let index = 0; index < callsEach; index++) text += call((at += 490), agent, 300);
     swarm.ingest(agent < agents - RUNNING ? text + end(at + 310, agent) : text, { source: "bench", live: false });
   }
-  swarm.end("bench");
+  // The viewer's model is in a worker.
+  await Promise.resolve(swarm.end("bench"));
 
   // Of each 100 events, one starts an agent, one ends an agent, and most of the rest are halves of calls.
   let [next, step] = [agents, 0];

@@ -91,9 +91,9 @@ test("the whole text of an entry is read through the server", async (t) => {
   const page = await newPage(t, browser);
   await page.goto((await serve(t, [folder])).url.href);
   await agentRow(page, "Count the orders", "running").waitFor();
-  const text = await page.locator("swarm-view").evaluate(({ swarm }) => {
+  const text = await page.locator("swarm-view").evaluate(async ({ swarm }) => {
     const { id } = swarm.getSnapshot().agents.find(({ kind }) => kind === "subagent");
-    return swarm.readText(swarm.history(id).items[0]);
+    return swarm.readText((await swarm.history(id)).items[0]);
   });
   assert.equal(text, `${task}.`);
 });

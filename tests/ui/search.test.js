@@ -12,7 +12,7 @@ async function searchFor(page, words) {
   await press(page, "Enter");
 }
 
-test("words beyond the previews are found in every session, the latest first, and a hit leads to its agent", async (t) => {
+test("words beyond the previews are found in every session, the latest first, and a hit opens its entry", async (t) => {
   const page = await withFolder(t);
   await page.getByRole("button", { name: "Search", exact: true }).click();
   await eventually(page, () => page.getByLabel("Words to find").evaluate((field) => field.matches(":focus")), true);
@@ -25,6 +25,7 @@ test("words beyond the previews are found in every session, the latest first, an
   await tabTo(page, page.getByRole("button", { name: `${OLDER[1]} · Prompt` }));
   await press(page, "Enter");
   await eventually(page, () => detailTitle(page), OLDER[1]);
+  await page.locator("swarm-transcript").getByText("Then stop.").waitFor();
   await page.goBack();
   await eventually(page, async () => (await excerpts(page)).length, 6);
   assert.match(page.url(), /page=search&find=then\+STOP/);

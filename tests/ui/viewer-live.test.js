@@ -48,6 +48,20 @@ test("a feed that refuses is named, and the page is not called live", async (t) 
   await eventually(page, () => header(page), /^(Feed stopped|Connecting) .*404/);
 });
 
+test("when the model is full, the page says so and what to do", async (t) => {
+  const { page } = await served(t, [twoSessions(t)]);
+  await page.addInitScript(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      if (message.name === "open") message.args[0].options.maxMemoryBytes = 1;
+      postMessage.call(this, message);
+    };
+  });
+  await page.reload();
+  await eventually(page, () => header(page), /^Stopped .* full .* Reload the page/);
+  assert.match(await notice(page), /Reload the page/);
+});
+
 for (const [what, args, names] of [
   ["with --session", (folder) => [folder, "--session", "old"], [OLDER[0]]],
   ["on a pipe", () => ["-"], []],
@@ -56,7 +70,7 @@ for (const [what, args, names] of [
     const folder = twoSessions(t);
     const first = await served(t, [folder]);
     const count = () =>
-      first.page.locator("swarm-view").evaluate(({ swarm }) => swarm.getSnapshot().sessions.map(({ name }) => name));
+      first.page.locator("swarm-view").evaluate(({ swarm }) => swarm?.getSnapshot().sessions.map(({ name }) => name));
     await eventually(first.page, count, [OLDER[0], NEWER[0]]);
     await restart(t, first, args(folder));
     await eventually(first.page, count, names);

@@ -1,5 +1,5 @@
 // The export menu.
-import { type ExportFormat, exportSwarm } from "swarmlens";
+import type { ExportFormat } from "swarmlens";
 import { byId, create } from "./dom.js";
 import type { Stage } from "./stage.js";
 
@@ -7,11 +7,11 @@ const ENDINGS: Record<ExportFormat, string> = { markdown: "md", trace: "trace.js
 /** Time for the browser to take the file over. */
 const KEEP_URL_MS = 60_000;
 
-export function download(stage: Stage, format: ExportFormat): void {
+export async function download(stage: Stage, format: ExportFormat): Promise<void> {
   if (!stage.swarm) return;
   const sessionId = byId<HTMLInputElement>("export-all").checked ? undefined : (stage.sessionId ?? undefined);
   const includeContent = byId<HTMLInputElement>("export-content").checked;
-  const text = exportSwarm(stage.swarm, format, { sessionId, includeContent });
+  const text = await stage.swarm.export(format, { sessionId, includeContent });
   const link = create("a");
   link.href = URL.createObjectURL(
     new Blob([text], { type: format === "markdown" ? "text/markdown" : "application/json" }),

@@ -25,6 +25,8 @@ export async function showLive(stage: Stage, server: LiveServer, onSample: () =>
   async function listUnread(asked: LiveState): Promise<void> {
     // A failure means that the connection is lost, which the header tells. The next one asks again.
     const sessions = asked.omittedFiles > 0 ? await server.sessions().catch(() => null) : [];
+    // The worker may not have read all that the command has sent. If it fails, it says so itself.
+    await swarm.tick().catch(() => undefined);
     if (sessions === null || state !== asked || signal.aborted) return;
     stage.unread = sessions.filter(({ omittedFiles }) => omittedFiles > 0);
     stage.settle("what the swarmlens command follows");

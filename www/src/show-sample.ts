@@ -13,8 +13,9 @@ export async function showSample(stage: Stage): Promise<void> {
     player.playUntil(empty, Date.now()),
   );
   const replay = byId("replay");
-  const step = (): void => {
-    if (player.playUntil(swarm, Date.now())) return;
+  const step = async (): Promise<void> => {
+    // A model that fails says so itself, and one that was replaced has no more use.
+    if ((await player.playUntil(swarm, Date.now()).catch(() => false)) || signal.aborted) return;
     clearInterval(timer);
     showSource("Sample run", MADE_UP);
     replay.hidden = false;

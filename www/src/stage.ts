@@ -1,15 +1,16 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
-import { type Session, type Swarm, type SwarmOptions, createSwarm } from "swarmlens";
+import type { Session, SwarmOptions } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
 import type { SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
+import { type WorkerSwarm, createWorkerSwarm } from "swarmlens/worker";
 import { type Address, PAGES, readAddress, writeAddress } from "./address.js";
 import { showDiagnostics } from "./diagnostics.js";
 import { byId } from "./dom.js";
-import { showNotice } from "./messages.js";
+import { messageOf, showNotice } from "./messages.js";
 
 /** A new model, and the signal that aborts when another takes its place. */
 export interface Scene {
-  swarm: Swarm;
+  swarm: WorkerSwarm;
   signal: AbortSignal;
 }
 
@@ -27,8 +28,9 @@ export class Stage extends EventTarget {
   #pinned: string | null = null;
   /** What to call the source, once it has given all the sessions that it has. */
   #settledSource: string | null = null;
-  #swarm: Swarm | null = null;
+  #swarm: WorkerSwarm | null = null;
   #current: AbortController | null = null;
+  #lastBegun: Promise<unknown> = Promise.resolve();
 
   constructor() {
     super();
@@ -36,7 +38,11 @@ export class Stage extends EventTarget {
     let isKeyHeld = false;
     addEventListener("keydown", ({ repeat }) => (isKeyHeld = repeat), { capture: true });
     for (const type of ["keyup", "pointerdown"]) addEventListener(type, () => (isKeyHeld = false), { capture: true });
-    addEventListener("swarm-select", ({ detail }) => this.select(detail, isKeyHeld));
+    addEventListener("swarm-select", ({ detail, target }) => {
+      // What is chosen elsewhere may not have been there yet at the moment that the view shows.
+      if (target !== this.#view) this.#view.time = null;
+      this.select(detail, isKeyHeld);
+    });
     for (const type of ["pointerdown", "keydown", "wheel"]) {
       this.#view.addEventListener(type, () => this.#pin(), { passive: true, capture: true });
     }
@@ -53,7 +59,7 @@ export class Stage extends EventTarget {
     this.#search.words = this.#address.words;
   }
 
-  get swarm(): Swarm | null {
+  get swarm(): WorkerSwarm | null {
     return this.#swarm;
   }
 
@@ -76,17 +82,26 @@ export class Stage extends EventTarget {
   }
 
   /** Replaces the model with a new one. `prepare` may fill it before it is shown. */
-  async begin(options: SwarmOptions = {}, prepare?: (swarm: Swarm) => unknown): Promise<Scene> {
-    const swarm = await createSwarm({ pricing: estimatePrice, ...options });
+  begin(options: SwarmOptions = {}, prepare?: (swarm: WorkerSwarm) => unknown): Promise<Scene> {
+    // In turn, so that the last one asked for is the one that stays.
+    const scene = this.#lastBegun.then(() => this.#begin(options, prepare));
+    this.#lastBegun = scene.catch(() => undefined);
+    return scene;
+  }
+
+  async #begin(options: SwarmOptions, prepare?: (swarm: WorkerSwarm) => unknown): Promise<Scene> {
+    const { now = () => Date.now() } = options;
+    const onError = (error: unknown): void => showNotice(messageOf(error));
+    const swarm = await createWorkerSwarm({ pricing: estimatePrice, onError, ...options, now });
     await prepare?.(swarm);
     this.#current?.abort();
-    this.#swarm?.dispose();
+    void this.#swarm?.dispose();
     this.#current = new AbortController();
     this.#swarm = swarm;
     this.#pinned = this.#settledSource = null;
-    const now = options.now ?? (() => Date.now());
     for (const element of [this.#view, this.#sessions, this.#search]) Object.assign(element, { swarm, now });
     this.#view.filter = {};
+    this.#view.time = null;
     this.#sessions.words = "";
     swarm.subscribe(() => this.#refresh());
     showNotice(null);
@@ -101,7 +116,8 @@ export class Stage extends EventTarget {
   }
 
   select({ sessionId, id, entry }: SwarmSelection, replace = false): void {
-    this.go({ sessionId, id, entry, page: "agents" }, replace);
+    // A copy, so that the view goes to a hit that is chosen twice.
+    this.go({ sessionId, id, entry: entry && { ...entry }, page: "agents" }, replace);
   }
 
   go(change: Partial<Address>, replace = false): void {
@@ -146,11 +162,12 @@ export class Stage extends EventTarget {
     if (!this.#swarm) return;
     this.#followLink();
     const { sessions, diagnostics } = this.#swarm.getSnapshot();
-    const { id, page } = this.#address;
+    const { id, entry, page } = this.#address;
     const chosen = this.#sessionOf(this.#address);
     const session = chosen ?? sessions.find((each) => each.id === this.#pinned) ?? this.#busiest(sessions);
     this.#view.session = this.#sessions.session = session?.id ?? null;
     this.#view.selected = chosen ? id : null;
+    this.#view.entry = (chosen && entry) || null;
 
     const isEmpty = !session && this.unread.length === 0;
     const shown = isEmpty || page === "agents" ? (session ? "view" : "blank") : page;

@@ -46,7 +46,7 @@ export const contentPolicy = (host: string): string =>
     "script-src 'self' 'wasm-unsafe-eval'",
     "style-src 'self'",
     "font-src 'self'",
-    "worker-src 'self'",
+    "worker-src 'self' blob:",
     "img-src 'self' data: blob:",
     // Not every browser counts a WebSocket as 'self'. A policy cannot name an IPv6 address.
     `connect-src 'self'${host.startsWith("[") ? "" : ` ws://${host}`}`,

@@ -8,6 +8,7 @@ import { acrossStyles, coverageNote, projectsOf, searchField } from "../shared/a
 import { SwarmElement, define } from "../shared/element.js";
 import { displayName } from "../shared/roster.js";
 import { sharedStyles } from "../shared/styles.js";
+import { plainText } from "../shared/text/plain.js";
 import { formatMoment } from "../shared/times.js";
 import { type Hit, Hunt } from "./hunt.js";
 
@@ -65,7 +66,9 @@ function marked(text: string, words: string): unknown[] {
 function summaryOf({ state, hits, sessions, sessionsDone, failure }: Hunt): string {
   const found = hits.length === 0 ? "No hits" : formatPlural(hits.length, "hit");
   const all = formatPlural(sessions.length, "session");
-  if (state === "done") return `${found} in ${all}.`;
+  const withHits = new Set(hits.map(({ sessionId }) => sessionId)).size;
+  const some = withHits > 0 && withHits < sessions.length ? `${formatExact(withHits)} of ` : "";
+  if (state === "done") return `${found} in ${some}${all}.`;
   const soFar = `${found} so far, after ${formatExact(sessionsDone)} of ${all}.`;
   if (state === "failed") return `${soFar} The search failed: ${messageOf(failure)}`;
   return state === "cancelled" ? `Cancelled. ${soFar}` : soFar;
@@ -163,7 +166,7 @@ export class SwarmSearch extends SwarmElement {
       return html`<li>
         <button class="item" @click=${() => this.#open(hit)}>
           <span class="line minor"><span class="clip">${facts.filter(Boolean).join(" · ")}</span></span>
-          <span class="excerpt">${marked(hit.excerpt, words)}</span>
+          <span class="excerpt">${marked(plainText(hit.excerpt), words)}</span>
         </button>
       </li>`;
     };

@@ -53,10 +53,13 @@ export class SwarmView extends SwarmElement {
   #readingTab: Tab = "Feed";
   /** Whether the reading area has the room of the tree and the timeline too. */
   #enlarged = false;
+  /** Kept here, since Lit forgets what changed while the element was hidden. */
+  #openedAt: Entry | null = null;
 
   /** @internal */
-  protected override willUpdate(changes: PropertyValues<this>): void {
-    if (changes.has("entry") && this.entry) this.#show("Transcript");
+  protected override willUpdate(): void {
+    if (this.entry && this.entry !== this.#openedAt) this.#show("Transcript");
+    this.#openedAt = this.entry;
   }
 
   /** @internal */

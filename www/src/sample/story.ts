@@ -122,6 +122,9 @@ const verify = (service: string, seconds: number, verdict: string): Part => ({
       .answer(verdict),
 });
 
+/** Two agents that work side by side both change this file. */
+const SEED = "db/seed-orders.ts";
+
 const updateTests: Part = {
   name: "Update the unit tests",
   task: "Bring the checkout tests in line with totals in whole cents. Add a case with three lines at 19% VAT.",
@@ -135,7 +138,7 @@ const updateTests: Part = {
       .work(
         "Two cases still expect euros.",
         edit("test/totals.test.ts", "toBe(35.71)", "toBe(3570)"),
-        edit("test/cart.test.ts", "toBe(9.99)", "toBe(999)"),
+        edit(SEED, "unitPrice: 9.99", "unitPrice: 999"),
       )
       .work("", bash("npm test", 17, "49 passed"))
       .answer("All 49 tests pass, with the new three-line case."),
@@ -149,7 +152,7 @@ const migrate: Part = {
       .work(
         "",
         read("db/schema.sql"),
-        grep("total_eur", "db/schema.sql", "src/checkout/store.ts"),
+        edit(SEED, "total_eur: 35.71", "total_cents: 3571"),
         edit("db/schema.sql", "total_eur real", "total_cents bigint"),
       )
       .askPermission(
@@ -236,6 +239,19 @@ function writeReleaseNotes(main: Actor): void {
     ),
   );
   main.work("", edit("CHANGELOG.md", "## Unreleased", "## 4.2")).answer("The notes are in CHANGELOG.md.");
+
+  // Nobody answers this.
+  main.seconds = -3 * MINUTES;
+  const question = {
+    header: "Upgrade guide",
+    question: "4.2 drops Node 18. Should the notes link to the upgrade guide, or spell out the steps?",
+    options: [
+      { label: "Link to the guide", description: "Keeps the notes short" },
+      { label: "Spell out the steps", description: "Adds about a page" },
+    ],
+    multiSelect: false,
+  };
+  main.prompt("Publish them on the site.").call("", [{ name: "AskUserQuestion", input: { questions: [question] } }]);
 }
 
 /** Every record of the sample in time order, for a play that starts at `startMs`. */
