@@ -80,6 +80,11 @@ export async function listSessions(
     if (isOmitted(file)) session.omittedFiles += 1;
   }
 
+  // Where the main transcript is missing or empty, a subagent still knows the working folder.
+  for (const file of files) {
+    const session = file.role === "agent" ? sessions.get(file.session ?? "") : undefined;
+    if (session?.cwd === null) session.cwd = (await summariesOf(file))[0]?.cwd ?? null;
+  }
   for (const index of files.filter(({ role }) => role === "index")) {
     for (const { id, title } of await summariesOf(index)) {
       const session = sessions.get(id);

@@ -260,8 +260,9 @@ test("what is written during a replay does not wait for its end", async (t) => {
 
 test("lists sessions with their titles, folders and producers, and logs that were left out among them", async (t) => {
   const root = tempFolder(t);
-  const [titled, untitled, thread, logged] = [20, 21, 22, 23].map(uuid).toSorted();
-  writeSources(root, [...runSources(titled), ...runSources(untitled)]);
+  const [titled, untitled, thread, logged, headless] = [20, 21, 22, 23, 25].map(uuid).toSorted();
+  writeSources(root, [...runSources(titled), ...runSources(untitled), ...runSources(headless)]);
+  fs.rmSync(path.join(root, `projects/-home-dev-shop/${headless}.jsonl`));
   const filler = `${JSON.stringify({ type: "progress", text: "x".repeat(200_000) })}\n`;
   const title = lines({ type: "custom-title", customTitle: "Spring audit", sessionId: titled });
   put(root, `projects/-home-dev-shop/${titled}.jsonl`, filler + title, { append: true });
@@ -284,6 +285,7 @@ test("lists sessions with their titles, folders and producers, and logs that wer
       [untitled, "Audit the shop.", "/home/dev/shop", "claude-code"],
       [thread, "Stocktaking", "/home/dev/shop", "codex"],
       [logged, null, "/home/dev/shop", "claude-code"],
+      [headless, null, "/home/dev/shop", "claude-code"],
     ],
   );
   assert.equal(
