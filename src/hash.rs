@@ -1,6 +1,5 @@
 //! 64-bit fingerprints, which stand in for ids and records in the model's tables.
 
-use std::collections::hash_map::Entry;
 use xxhash_rust::xxh64::xxh64;
 
 /// The fingerprint of an id or a text. Aligned to four bytes, which makes an entry of a map a quarter smaller.
@@ -8,7 +7,6 @@ use xxhash_rust::xxh64::xxh64;
 #[repr(Rust, packed(4))]
 pub(crate) struct Key(pub u64);
 
-#[allow(dead_code)]
 impl Key {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self::default().and(bytes)
@@ -24,86 +22,8 @@ impl Key {
     }
 }
 
-#[allow(dead_code)]
 pub(crate) type KeyMap<V> = rustc_hash::FxHashMap<Key, V>;
-#[allow(dead_code)]
 pub(crate) type KeySet = rustc_hash::FxHashSet<Key>;
-
-/// A table from fingerprints to indexes, or to other small values.
-#[derive(Default)]
-pub(crate) struct Table<V = u32>(rustc_hash::FxHashMap<Key, V>);
-
-impl<V: Copy> Table<V> {
-    #[inline(never)]
-    pub fn get(&self, key: u64) -> Option<V> {
-        self.0.get(&Key(key)).copied()
-    }
-
-    pub fn has(&self, key: u64) -> bool {
-        self.get(key).is_some()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The key's value, which is `value` if it had none.
-    pub fn or_insert(&mut self, key: u64, value: V) -> &mut V {
-        self.slot(key, value).0
-    }
-
-    /// Gives the value that it replaced.
-    #[inline(never)]
-    pub fn insert(&mut self, key: u64, value: V) -> Option<V> {
-        let (slot, is_new) = self.slot(key, value);
-        (!is_new).then(|| std::mem::replace(slot, value))
-    }
-
-    /// As `or_insert`, and says whether the key is new.
-    #[inline(never)]
-    pub fn slot(&mut self, key: u64, value: V) -> (&mut V, bool) {
-        match self.0.entry(Key(key)) {
-            Entry::Occupied(entry) => (entry.into_mut(), false),
-            Entry::Vacant(entry) => (entry.insert(value), true),
-        }
-    }
-
-    #[inline(never)]
-    pub fn remove(&mut self, key: u64) -> Option<V> {
-        self.0.remove(&Key(key))
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(u64, V) -> bool) {
-        self.0.retain(|key, value| keep(key.0, *value));
-    }
-
-    /// In no order.
-    pub fn iter(&self) -> impl Iterator<Item = (u64, V)> {
-        self.0.iter().map(|(key, value)| (key.0, *value))
-    }
-}
-
-/// A table from fingerprints to larger values. They are kept in a list beside it, so all such tables share one copy of
-/// the hash map's code.
-#[derive(Default)]
-pub(crate) struct Groups<V> {
-    index: Table,
-    pub values: Vec<V>,
-}
-
-impl<V: Default> Groups<V> {
-    pub fn get(&self, key: u64) -> Option<&V> {
-        self.values.get(self.index.get(key)? as usize)
-    }
-
-    pub fn or_default(&mut self, key: u64) -> &mut V {
-        let (&mut index, is_new) = self.index.slot(key, self.values.len() as u32);
-        if is_new {
-            self.values.push(V::default());
-        }
-        &mut self.values[index as usize]
-    }
-}
 
 /// The fingerprint of `bytes` under `seed`. Passing one fingerprint as the seed of the next combines them.
 #[inline(never)]

@@ -19,9 +19,21 @@
 //! # Ok::<(), swarmlens::MemoryLimit>(())
 //! ```
 
+mod collections;
+mod derive;
 mod event;
+mod facts;
 mod hash;
+mod holds;
+mod identity;
+mod isolation;
+mod journal;
 mod mark;
+mod options;
+mod parser;
+mod prices;
+mod publish;
+mod query;
 mod readers;
 mod scan;
 mod swarm;
@@ -30,11 +42,10 @@ pub mod view;
 #[doc(hidden)]
 pub mod wasm;
 
+pub use isolation::{FilteredContext, PhaseRules, filter_context, validate_result};
+pub use options::{Feed, Options, Paging, ParentState, Price, Replay};
 pub use readers::{Format, otlp_to_json};
-pub use swarm::{
-    Feed, FilteredContext, MemoryLimit, Options, Paging, ParentState, PhaseRules, Price, Replay, Swarm, entry_text,
-    filter_context, validate_result,
-};
+pub use swarm::{MemoryLimit, Swarm, entry_text};
 
 #[cfg(fuzzing)]
 #[doc(hidden)]

@@ -56,7 +56,7 @@ impl Core {
 
     /// As bytes, since the glue decodes strings strictly, which in Node is several times slower.
     pub fn take_patch(&mut self, packed: bool) -> Option<Vec<u8>> {
-        self.0.take_patch().map(|patch| json_bytes(&patch, packed))
+        self.0.take_changes().map(|changes| json_bytes(&changes, packed))
     }
 
     pub fn set_listening(&mut self, listening: bool) {
@@ -108,6 +108,14 @@ impl Core {
 
     pub fn retire(&mut self, id: &str) -> bool {
         self.0.retire(id)
+    }
+
+    pub fn unretire(&mut self, id: &str) -> bool {
+        self.0.unretire(id)
+    }
+
+    pub fn at(&mut self, time: f64, session_id: Option<String>) -> Self {
+        Self(self.0.at(time.floor() as Millis, session_id.as_deref()))
     }
 
     pub fn give_verdict(&mut self, id: &str, ticket: u32, rejection: Option<String>, now: f64) {

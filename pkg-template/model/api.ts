@@ -234,25 +234,12 @@ export interface FilteredContext<HistoryItem = Json> {
   readonly recentHistory: readonly HistoryItem[];
 }
 
-/** A live model of a swarm. Every function works unbound. An unknown id gives `undefined`, `false` or an empty page. */
-export interface Swarm {
-  /** Reads every record that is whole, and keeps the rest for the next call with this source. */
-  ingest: (input: Input, options?: IngestOptions) => void;
-  /** No more bytes will come. More input under this name starts again at byte 0. */
-  end: (source?: string) => void;
-  /** Reads history, yielding so that the page stays responsive. */
-  load: (input: Loadable | Iterable<Loadable>, options?: LoadOptions) => Promise<void>;
-  /** Follows a feed of raw records or watcher chunks. */
-  connect: (feed: Feed, options?: SourceOptions) => Connection;
-
+/** What can be asked of a model, and of a view of its past. An unknown id gives nothing. */
+export interface SwarmReads {
   /** Frozen, and the same object until something changes. Unchanged rows keep their identity. */
   getSnapshot: () => Snapshot;
   /** Calls `listener` once after each batch of changes. Returns its unsubscribe. */
   subscribe: (listener: () => void) => () => void;
-  /** Returns its unsubscribe. */
-  on: <Type extends NotificationType>(type: Type, listener: (notification: NotificationOf<Type>) => void) => () => void;
-  /** Applies the deadlines that have passed, for hosts that own the clock. */
-  tick: () => void;
 
   agent: (id: string) => Agent | undefined;
   /** An agent's whole result, as text or as a structured value. Null when it has none. */
@@ -278,6 +265,36 @@ export interface Swarm {
   read: (entry: Entry) => Promise<string | null>;
   /** The whole of the text that an entry previews. Null as for `read`. */
   readText: (entry: Entry) => Promise<string | null>;
+  /** What a new child of this agent may see. */
+  contextFor: (parentId: string, request: ContextRequest) => FilteredContext<Entry> | undefined;
+}
+
+/** A model as it was at some instant. It never changes. */
+export interface PastSwarm extends SwarmReads {
+  /** Frees it. Either it or its model may be disposed first. */
+  dispose: () => void;
+}
+
+/** A live model of a swarm. Every function works unbound. An unknown id gives `undefined`, `false` or an empty page. */
+export interface Swarm extends SwarmReads {
+  /** Reads every record that is whole, and keeps the rest for the next call with this source. */
+  ingest: (input: Input, options?: IngestOptions) => void;
+  /** No more bytes will come. More input under this name starts again at byte 0. */
+  end: (source?: string) => void;
+  /** Reads history, yielding so that the page stays responsive. */
+  load: (input: Loadable | Iterable<Loadable>, options?: LoadOptions) => Promise<void>;
+  /** Follows a feed of raw records or watcher chunks. */
+  connect: (feed: Feed, options?: SourceOptions) => Connection;
+
+  /** Returns its unsubscribe. */
+  on: <Type extends NotificationType>(type: Type, listener: (notification: NotificationOf<Type>) => void) => () => void;
+  /** Applies the deadlines that have passed, for hosts that own the clock. */
+  tick: () => void;
+  /**
+   * The model that the records dated up to `time` give, judged at `time`. An undated record may describe an agent that
+   * exists by then, and ends none. With `sessionId` it holds that session alone, and costs in step with it.
+   */
+  at: (time: number, options?: { sessionId?: string }) => PastSwarm;
 
   /** Tells the model what the host knows of a session's main agent. */
   setParentState: (sessionId: string, state: ParentState) => void;
@@ -285,14 +302,14 @@ export interface Swarm {
   rename: (id: string, name: string) => boolean;
   /** Marks an ended agent or dispatch as dismissed, until it shows new activity. */
   retire: (id: string) => boolean;
+  /** Brings back what was dismissed. Says whether it was. */
+  unretire: (id: string) => boolean;
   /** Asks `namer` about the newest unnamed dispatches in history. Resolves to how many it named. Default limit: 20. */
   nameBacklog: (limit?: number) => Promise<number>;
   /** Drops the sessions that only this owner holds, and closes its connections and loads. Says whether any went. */
   prune: (owner: string) => boolean;
   /** Marks the history that this owner feeds as incomplete, until `done` is called. */
   beginBackfill: (owner?: string) => { done: () => void };
-  /** What a new child of this agent may see. */
-  contextFor: (parentId: string, request: ContextRequest) => FilteredContext<Entry> | undefined;
   /** Frees the model. Idempotent; `getSnapshot` and unsubscribing still work afterwards. */
   dispose: () => void;
 }

@@ -118,6 +118,7 @@ const NOTIFICATION_TYPES: Record<NotificationType, true> = {
   "subagent:named": true,
   "subagent:updated": true,
   "subagent:validated": true,
+  "agent:status": true,
   "dispatch:updated": true,
   "dispatch:activity": true,
   "backfill:status": true,

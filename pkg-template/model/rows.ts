@@ -34,6 +34,10 @@ id: string,
  */
 name: string,
 /**
+ * The program whose session it is, such as `claude-code` or `codex`.
+ */
+producer: string,
+/**
  * The `Agent.id` of its main agent. Null for the session that holds agents of unknown origin.
  */
 mainId: string | null,
@@ -53,6 +57,10 @@ revision: number,
  * `running` or `waiting` while any of its agents is; otherwise its main agent's status.
  */
 status: Status,
+/**
+ * How many of its agents have `attention`.
+ */
+attentionCount: number,
 /**
  * Its main agent's latest model.
  */
@@ -183,6 +191,10 @@ reason: Reason,
  */
 inferred: boolean,
 /**
+ * Set while a person should look at it.
+ */
+attention: Attention | null,
+/**
  * Whether it ended and no retry is expected.
  */
 settled: boolean,
@@ -276,7 +288,37 @@ export type Status = "running" | "waiting" | "stalled" | "idle" | "completed" | 
 /**
  * The evidence that decided a status.
  */
-export type Reason = "working" | "tool-running" | "child-working" | "host-said" | "permission-requested" | "yielded" | "silent" | "turn-ended" | "final-message" | "last-message" | "end-reported" | "parent-told" | "marked-finished" | "error" | "rejected" | "interrupted" | "timed-out" | "parent-ended" | "workflow-ended" | "session-ended" | "loading" | "no-evidence";
+export type Reason = "working" | "tool-running" | "child-working" | "host-said" | "permission-requested" | "question-asked" | "plan-proposed" | "yielded" | "silent" | "turn-ended" | "final-message" | "last-message" | "end-reported" | "parent-told" | "marked-finished" | "error" | "rejected" | "interrupted" | "timed-out" | "parent-ended" | "workflow-ended" | "session-ended" | "loading" | "no-evidence";
+
+/**
+ * What an agent needs a person for.
+ */
+export type Attention = {
+/**
+ * Why.
+ */
+kind: AttentionKind,
+/**
+ * When it asked, failed or became stalled.
+ */
+since: number | null,
+/**
+ * The tool whose call asked.
+ */
+tool: string | null,
+/**
+ * The id of that call.
+ */
+toolUseId: string | null,
+/**
+ * Whether it was worked out, with no producer saying so of this agent.
+ */
+inferred: boolean, };
+
+/**
+ * Why a person should look at an agent.
+ */
+export type AttentionKind = "permission" | "question" | "plan" | "failed" | "stalled";
 
 /**
  * A verdict on a result.
@@ -917,7 +959,7 @@ end: number, };
 /**
  * Something that happened in a live swarm. `owners` are the panes that hold its session.
  */
-export type Notification = { "type": "subagent:spawned", owners: Array<string>, agent: Agent, } | { "type": "subagent:completed", owners: Array<string>, agent: Agent, success: boolean, } | { "type": "subagent:abandoned", owners: Array<string>, sessionId: string, agents: Array<Agent>, } | { "type": "subagent:named", owners: Array<string>, agent: Agent, } | { "type": "subagent:updated", owners: Array<string>, agent: Agent, } | { "type": "subagent:validated", owners: Array<string>, agent: Agent, validation: Validation, } | { "type": "dispatch:updated", owners: Array<string>, dispatch: Dispatch, } | { "type": "dispatch:activity", owners: Array<string>, dispatch: Dispatch, newEvents: number, members: Array<MemberActivity>, } | { "type": "backfill:status", owners: Array<string>, status: BackfillStatus, } | { "type": "owner:pruned", owners: Array<string>, sessionIds: Array<string>, };
+export type Notification = { "type": "subagent:spawned", owners: Array<string>, agent: Agent, } | { "type": "subagent:completed", owners: Array<string>, agent: Agent, success: boolean, } | { "type": "subagent:abandoned", owners: Array<string>, sessionId: string, agents: Array<Agent>, } | { "type": "subagent:named", owners: Array<string>, agent: Agent, } | { "type": "subagent:updated", owners: Array<string>, agent: Agent, } | { "type": "subagent:validated", owners: Array<string>, agent: Agent, validation: Validation, } | { "type": "agent:status", owners: Array<string>, agent: Agent, from: Status | null, to: Status, } | { "type": "dispatch:updated", owners: Array<string>, dispatch: Dispatch, } | { "type": "dispatch:activity", owners: Array<string>, dispatch: Dispatch, newEvents: number, members: Array<MemberActivity>, } | { "type": "backfill:status", owners: Array<string>, status: BackfillStatus, } | { "type": "owner:pruned", owners: Array<string>, sessionIds: Array<string>, };
 
 /**
  * One member's share of a dispatch's activity.

@@ -110,6 +110,18 @@ export class Runtime {
     this.changed();
   }
 
+  /** A runtime for the model as it was. Its clock stands still, and it has no listeners. */
+  at(time: number, sessionId: string | undefined): Runtime {
+    this.#price();
+    const { onError } = this.#options;
+    const past = new Runtime(
+      { now: () => time, ...(onError && { onError }) },
+      this.handle.adopt(this.core.at(time, sessionId)),
+    );
+    past.#isStale = true;
+    return past;
+  }
+
   snapshot(): Snapshot {
     if (this.#isStale) this.#price();
     if (this.#isStale) this.unlessOver((core) => this.#applyPatches(core));

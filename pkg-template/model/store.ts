@@ -3,7 +3,8 @@ import type { Agent, Diagnostic, Dispatch, Session, Snapshot } from "./rows.js";
 import { type Packed, unpackAgent, unpackDiagnostic, unpackDispatch, unpackSession } from "./unpack.js";
 
 type PackedChanges = [changed: Packed[], removed: string[]];
-type PackedPatch = [PackedChanges, PackedChanges, PackedChanges, Packed[] | null];
+type PackedSplice = [head: number, tail: number, rows: Packed[]];
+type PackedPatch = [[PackedChanges, PackedChanges, PackedChanges], PackedSplice | null];
 
 interface Changes<T> {
   changed: T[];
@@ -14,7 +15,8 @@ export interface Patch {
   sessions: Changes<Session>;
   agents: Changes<Agent>;
   dispatches: Changes<Dispatch>;
-  diagnostics: Diagnostic[] | undefined;
+  /** These rows replace all but the first `head` and the last `tail`. */
+  diagnostics: { head: number; tail: number; rows: Diagnostic[] } | null;
 }
 
 interface Row {
@@ -40,12 +42,12 @@ const unpackChanges = <T>([rows, removed]: PackedChanges, unpack: (row: Packed) 
 });
 
 export function readPatch(bytes: Uint8Array): Patch {
-  const [sessions, agents, dispatches, diagnostics] = JSON.parse(decoder.decode(bytes)) as PackedPatch;
+  const [[sessions, agents, dispatches], splice] = JSON.parse(decoder.decode(bytes)) as PackedPatch;
   return {
     sessions: unpackChanges(sessions, unpackSession),
     agents: unpackChanges(agents, unpackAgent),
     dispatches: unpackChanges(dispatches, unpackDispatch),
-    diagnostics: deepFreeze(diagnostics?.map(unpackDiagnostic)),
+    diagnostics: splice && { head: splice[0], tail: splice[1], rows: splice[2].map(unpackDiagnostic) },
   };
 }
 
@@ -99,6 +101,12 @@ class Table<T extends Row> {
   }
 }
 
+function withDiagnostics(old: Snapshot["diagnostics"], { diagnostics }: Patch): Snapshot["diagnostics"] {
+  if (!diagnostics) return old;
+  const { head, tail, rows } = diagnostics;
+  return Object.freeze(old.toSpliced(head, old.length - head - tail, ...rows)) as Diagnostic[];
+}
+
 export class Store {
   readonly #sessions = new Table<Session>();
   readonly #agents = new Table<Agent>();
@@ -114,7 +122,7 @@ export class Store {
       sessions: this.#sessions.rows,
       agents: this.#agents.rows,
       dispatches: this.#dispatches.rows,
-      diagnostics: patches[0]?.diagnostics ?? this.snapshot.diagnostics,
+      diagnostics: patches.reduce(withDiagnostics, this.snapshot.diagnostics),
     });
   }
 

@@ -2,13 +2,23 @@
 //!
 //! An event is evidence, not a command. It may arrive early, late or twice, and the swarm decides what follows from it.
 
-#![allow(dead_code, reason = "the model and the readers take up the newer facts one by one")]
+mod address;
+mod batch;
+mod owned;
+mod ranked;
+mod stamp;
+mod text;
 
-use crate::hash::{Key, fingerprint};
+pub(crate) use address::*;
+pub(crate) use batch::*;
+pub(crate) use owned::*;
+pub(crate) use ranked::*;
+pub(crate) use stamp::*;
+pub(crate) use text::Text;
+
+use crate::hash::Key;
 use crate::readers::Format;
-use crate::scan::{Clip, Limit, Value, fields};
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
-use std::borrow::Cow;
 
 /// Takes the events of one record.
 pub(crate) trait Sink {
@@ -43,7 +53,7 @@ pub(crate) struct Header {
 }
 
 /// Where a source stands to the run. When two tell the same thing, the later variant's version is kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Channel {
     /// Callbacks from the runtime, which may not name the agent that they concern.
     Hook,
@@ -174,7 +184,8 @@ pub(crate) enum Fact<'a> {
     Workflow(WorkflowInfo<'a>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Of two words on one call's wait, the later variant says more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum WaitKind {
     Permission,
     /// A question or an elicitation.
@@ -248,7 +259,7 @@ pub(crate) struct Profile<'a> {
     pub with_end: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Role {
     /// Its records begin with no task. It is internal unless it uses tools or a call turns out to have started it.
     Unprompted,
@@ -260,7 +271,7 @@ pub(crate) enum Role {
     Internal,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Cause {
     /// Opens a span, unless one is open. After an end, it is a retry.
     Start,
@@ -320,7 +331,7 @@ impl<'a> Ending<'a> {
 }
 
 /// Who tells of an ending, from the least to the most to be believed.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Witness {
     /// A reply that may have been the last. It counts only if nothing follows it for a long time.
     Guess,
@@ -445,107 +456,4 @@ pub(crate) struct WorkflowInfo<'a> {
     pub members_done: Option<u32>,
     /// How it ended, if the producer says that it did.
     pub outcome: Option<Status>,
-}
-
-/// Text in a record, decoded only as far as it is needed.
-#[derive(Clone, Copy)]
-pub(crate) struct Text<'a> {
-    /// Where a viewer finds the whole of it.
-    whole: Value<'a>,
-    shown: Shown<'a>,
-}
-
-#[derive(Clone, Copy)]
-enum Shown<'a> {
-    Value(Value<'a>),
-    Data(Value<'a>),
-    Plain(&'a str),
-}
-
-impl<'a> Text<'a> {
-    /// A string or a list of content blocks. Any other value shows as its JSON.
-    pub fn of(value: Value<'a>) -> Self {
-        Self { whole: value, shown: Shown::Value(value) }
-    }
-
-    /// The same, unless the value is absent or null.
-    pub fn given(value: Value<'a>) -> Option<Self> {
-        value.is_some().then(|| Self::of(value))
-    }
-
-    /// A result that is either a string or structured data.
-    pub fn result(value: Value<'a>) -> Option<Self> {
-        let shown = if value.is_string() { Shown::Value(value) } else { Shown::Data(value) };
-        value.is_some().then_some(Self { whole: value, shown })
-    }
-
-    /// Text that the reader worked out from `whole`.
-    pub fn derived(text: impl Into<Cow<'a, str>>, whole: Value<'a>) -> Self {
-        Self {
-            whole,
-            shown: Shown::Plain(match text.into() {
-                Cow::Borrowed(text) => text,
-                Cow::Owned(text) => whole.keep(text),
-            }),
-        }
-    }
-
-    /// A tool's input, which shows as its most telling argument.
-    pub fn arguments(input: Value<'a>) -> Self {
-        fields!(
-            input,
-            command = "command",
-            cmd = "cmd",
-            pattern = "pattern",
-            file = "file_path",
-            camel_file = "filePath",
-            notebook = "notebook_path",
-            query = "query",
-            url = "url",
-            about = "description",
-            path = "path",
-            task = "task",
-            message = "message",
-            prompt = "prompt",
-        );
-        let telling =
-            [command, cmd, pattern, file, camel_file, notebook, query, url, about, path, task, message, prompt];
-        let best = telling.iter().find(|argument| argument.is_string());
-        Self { whole: input, shown: Shown::Value(*best.unwrap_or(&input)) }
-    }
-
-    pub fn part(&self) -> u32 {
-        self.whole.part()
-    }
-
-    pub fn is_structured(&self) -> bool {
-        matches!(self.shown, Shown::Data(_))
-    }
-
-    pub fn take(&self, max_bytes: usize) -> Clip {
-        self.clip(Limit::Bytes(max_bytes))
-    }
-
-    fn clip(&self, limit: Limit) -> Clip {
-        match (&self.shown, limit) {
-            (Shown::Value(value), _) => value.clip(limit),
-            (Shown::Data(value), _) => value.json(limit),
-            (Shown::Plain(text), Limit::Bytes(max_bytes)) => Clip::of(text, max_bytes),
-            (Shown::Plain(text), Limit::Preview) => Clip::preview_of(text),
-        }
-    }
-
-    /// Its `cut` is also set when it shows only one of several arguments.
-    pub fn preview(&self) -> Clip {
-        let mut clip = self.clip(Limit::Preview);
-        if let Shown::Value(value) = self.shown {
-            clip.cut |= self.whole.is_object() && !value.is_object() && self.whole.members().nth(1).is_some();
-        }
-        clip
-    }
-
-    /// The same for the same text, however it was escaped.
-    pub fn fingerprint(&self) -> u64 {
-        fingerprint(0, self.take(usize::MAX).text.trim())
-    }
 }

@@ -24,8 +24,17 @@ impl Clip {
 
     /// The first `PREVIEW_CHARS` characters.
     pub fn preview_of(text: &str) -> Self {
-        let end = after_characters(text.as_bytes(), PREVIEW_CHARS).unwrap_or(text.len());
-        Self { text: text[..end].to_owned(), cut: end < text.len() }
+        let start = Self::start_of(text);
+        Self { text: start.to_owned(), cut: start.len() < text.len() }
+    }
+
+    /// The same, without a copy.
+    pub fn start_of(text: &str) -> &str {
+        if text.len() <= PREVIEW_CHARS {
+            text
+        } else {
+            &text[..after_characters(text.as_bytes(), PREVIEW_CHARS).unwrap_or(text.len())]
+        }
     }
 }
 

@@ -1,222 +1,203 @@
-//! Carries the records of one source to their reader, and the reader's events to their agent.
+//! Dates the events of a batch and appends them to the journal.
 
 use super::Swarm;
-use super::context::SessionKey;
-use super::evidence::{Evidence, Origin, Place};
-use super::options::Feed;
-use super::sources::SourceState;
-use super::stamp::{Grade, Stamp};
-use crate::event::{Channel, Directive, Fact, Header, Sink, When, Who};
-use crate::hash::mix;
-use crate::readers::Readers;
-use crate::scan::{Flaw, Loss, Position, Records, Value};
-use crate::view::{DiagnosticCode, Millis};
+use crate::event::{Address, Batch, Content, Item, Naming, Parsed, Stamp};
+use crate::hash::{Key, KeySet};
+use crate::holds::HoldId;
+use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId};
+use crate::options::Feed;
+use crate::view::DiagnosticCode;
+use std::sync::Arc;
 
-pub(super) struct Intake<'a> {
-    swarm: &'a mut Swarm,
-    source: &'a mut SourceState,
-    readers: &'a mut Readers,
+/// What is remembered between the batches of one source.
+pub(super) struct Origin {
+    name: Arc<str>,
+    /// Tells its events from those of other sources.
+    tag: u32,
+    clock: SourceClock,
+    /// The keys of the addresses that it has told of.
+    addresses: KeySet,
+    /// Keeps the agents that its history tells of from being judged before its end.
+    pub hold: Option<HoldId>,
+}
+
+impl Origin {
+    pub fn new(name: &str) -> Self {
+        let tag = Key::of(name).0 as u32;
+        Self { name: name.into(), tag, clock: SourceClock::default(), addresses: KeySet::default(), hold: None }
+    }
+
+    pub fn streams(&self, journal: &Journal) -> Vec<StreamId> {
+        self.addresses.iter().filter_map(|&address| journal.find(address)).collect()
+    }
+}
+
+/// One of a batch's addresses.
+#[derive(Clone, Copy, Default)]
+struct Target {
+    /// How many events and how much text the batch has for it.
+    events: usize,
+    text: usize,
+    stream: Option<StreamId>,
+    is_held: bool,
+}
+
+/// What is carried from one event of a batch to the next.
+struct Intake<'a> {
+    origin: &'a mut Origin,
     feed: &'a Feed<'a>,
+    addresses: &'a [Address],
+    text: &'a str,
+    targets: Vec<Target>,
+    owner: Option<Arc<str>>,
+    delivery: Delivery,
+    /// The line that was last reported for its time.
+    absurd_line: u64,
 }
 
-impl<'a> Intake<'a> {
-    pub fn new(
-        swarm: &'a mut Swarm,
-        source: &'a mut SourceState,
-        readers: &'a mut Readers,
-        feed: &'a Feed<'a>,
-    ) -> Self {
-        Self { swarm, source, readers, feed }
-    }
-
-    fn report_loss(&mut self, loss: Loss, line: u64, count: u64) {
-        let (code, message) = match loss {
-            Loss::Broken => (DiagnosticCode::BrokenRecord, "a record is cut off or is not valid JSON, and was skipped"),
-            Loss::Text => (DiagnosticCode::NotARecord, "a line is not a JSON record, and was skipped"),
-            Loss::Nul => (DiagnosticCode::NulPadding, "NUL bytes between records were skipped"),
-            Loss::TooLarge => (
-                DiagnosticCode::RecordTooLarge,
-                "a record is longer than maxRecordBytes or holds over two million values, and was skipped",
-            ),
-            Loss::TooDeep => (DiagnosticCode::RecordTooDeep, "a record nests deeper than 256, and was skipped"),
-        };
-        self.swarm.cx.diagnostics.add(code, &self.source.name, line, message, count);
-    }
-}
-
-impl Records for Intake<'_> {
-    fn record(&mut self, record: Value, at: Position, len: u64) -> bool {
-        let line = at.newlines + 1;
-        let place =
-            Place { source: self.source.name.clone(), offset: at.offset, len: len.try_into().unwrap_or(u32::MAX) };
-        let origin = Origin { stamp: Stamp::NONE, channel: Channel::default(), place };
-        let (readers, format) = (&mut *self.readers, self.feed.format);
-        let (swarm, source, feed, bytes) = (&mut *self.swarm, &mut *self.source, self.feed, record.raw());
-        let mut sink = RecordSink { swarm, source, feed, bytes, origin, line, events: 0, owner: None, route: None };
-        let recognised = readers.read(format, record, &mut sink);
-        self.source.saw_json = true;
-        if !recognised {
-            return false;
-        }
-        if !std::mem::replace(&mut self.source.recognised, true) {
-            for (loss, line, count) in std::mem::take(&mut self.source.withheld) {
-                self.report_loss(loss, line, count);
+impl Swarm {
+    /// Empties the batch of its items.
+    pub(super) fn take_in(&mut self, batch: &mut Batch, origin: &mut Origin, feed: &Feed) {
+        let mut targets = vec![Target::default(); batch.addresses.len()];
+        for item in &batch.items {
+            if let Item::Event(event) = item
+                && !matches!(event.content, Content::Info { .. })
+            {
+                targets[event.address].events += 1;
+                targets[event.address].text += event.text.len();
             }
         }
-        if !record.has_any_flaw() {
-            return true;
-        }
-        for &(flaw, code, message) in const {
-            &[
-                (Flaw::Text, DiagnosticCode::InvalidText, "text that is not valid Unicode was replaced with U+FFFD"),
-                (
-                    Flaw::Time,
-                    DiagnosticCode::InvalidTime,
-                    "a time is unreadable or outside 1970 to 2200, and was left out",
+        let delivery = Delivery { source: origin.name.clone(), producer: "", arrived: self.known.now, heard: None };
+        let (addresses, text, owner) = (&batch.addresses[..], &batch.text[..], feed.owner.map(Arc::from));
+        let mut intake = Intake { origin, feed, addresses, text, targets, owner, delivery, absurd_line: 0 };
+        let mut items = batch.items.drain(..);
+        while let Some(item) = items.next() {
+            match item {
+                Item::Event(event) => self.take_event(event, items.as_slice(), &mut intake),
+                Item::Problem(problem) => self.diagnostics.add(
+                    problem.code,
+                    &intake.origin.name,
+                    problem.line,
+                    &problem.message,
+                    problem.count,
                 ),
-                (
-                    Flaw::Count,
-                    DiagnosticCode::InvalidCount,
-                    "a count is not a whole number below 2^32, and was left out",
-                ),
-            ]
-        } {
-            if record.has_flaw(flaw) {
-                self.swarm.cx.diagnostics.add(code, &self.source.name, line, message, 1);
-            }
-        }
-        true
-    }
-
-    fn loss(&mut self, loss: Loss, at: Position) {
-        let source = &mut *self.source;
-        source.saw_loss = true;
-        // Until something is recognised, stray text says no more than the one error at the source's end will.
-        let is_telling = !source.optional && matches!(loss, Loss::TooLarge | Loss::TooDeep);
-        if source.recognised || is_telling {
-            return self.report_loss(loss, at.newlines + 1, 1);
-        }
-        match source.withheld.iter_mut().find(|known| known.0 == loss) {
-            Some(known) => known.2 += 1,
-            None => source.withheld.push((loss, at.newlines + 1, 1)),
-        }
-    }
-}
-
-/// Takes the events of one record.
-struct RecordSink<'a> {
-    swarm: &'a mut Swarm,
-    source: &'a mut SourceState,
-    feed: &'a Feed<'a>,
-    bytes: &'a [u8],
-    /// That of the latest event.
-    origin: Origin,
-    line: u64,
-    events: u64,
-    /// An owner that the producer named.
-    owner: Option<String>,
-    /// For a record that may be a copy: its id, and the session that it belongs to.
-    route: Option<(u64, SessionKey)>,
-}
-
-impl RecordSink<'_> {
-    /// Dates the next event, and gives when it was heard and its salt.
-    fn date(&mut self, header: &Header) -> (Option<Millis>, u64) {
-        let Self { swarm, source, feed, origin, .. } = self;
-        let (now, live) = (swarm.cx.now, feed.live && !header.replayed);
-        let dated = feed.at.or(live.then_some(now));
-        let (time, grade) = match (header.when, dated) {
-            (When::Stated(time), _) => (time, Grade::Stated),
-            (When::Missing, Some(time)) => (time, Grade::Arrival),
-            (When::Timeless, Some(time)) => (time, Grade::Fallback),
-            (_, None) => (source.latest.unwrap_or(-1), Grade::Undated),
-        };
-        let salt = match header.when {
-            When::Stated(time) => {
-                source.latest = Some(time);
-                time as u64
-            }
-            When::Missing => mix(source.key, origin.place.offset),
-            When::Timeless => 0,
-        };
-        swarm.seq = swarm.seq.saturating_add(1);
-        let stamp = Stamp { time, seq: swarm.seq, source: source.key as u32, grade, live };
-        (origin.stamp, origin.channel) = (stamp, header.channel);
-        (if live { dated } else { stamp.at().map(|time| time.min(now)) }, salt)
-    }
-
-    /// The session that a record belongs to, which for a copy is not the one that it names.
-    fn session(&mut self, header: &Header, who: Who, fact: &Fact) -> SessionKey {
-        let Self { swarm, source, feed, .. } = self;
-        let named = swarm.session_of(who, fact, feed.owner.or(self.owner.as_deref()));
-        if source.sessions.last() != Some(&named) && !source.sessions.iter().rev().take(64).any(|&known| known == named)
-        {
-            source.sessions.push(named);
-        }
-        let (Some(id), When::Stated(time), true) = (header.record_id, header.when, header.may_be_copy) else {
-            return named;
-        };
-        match self.route {
-            _ if matches!(fact, Fact::Session(_)) => named,
-            Some((routed, session)) if routed == id => session,
-            _ => {
-                feed.owner.inspect(|_| swarm.tie(named, feed.owner));
-                let session = swarm.origin_of(named, mix(id, time as u64), time, header.copied_from.as_deref());
-                self.route.insert((id, session)).1
+                Item::Own(owner) if feed.owner.is_none() => intake.owner = owner,
+                Item::Prune(owner) if feed.owner.is_none() => {
+                    self.prune(&owner);
+                    intake.targets.fill(Target::default());
+                }
+                Item::Backfill { owner, done } => {
+                    self.follow_backfill(feed.owner.unwrap_or(&owner), done);
+                    intake.targets.iter_mut().for_each(|target| target.is_held = false);
+                }
+                Item::Own(_) | Item::Prune(_) => {}
             }
         }
     }
-}
 
-impl Sink for RecordSink<'_> {
-    fn event(&mut self, header: &Header, who: Who, fact: Fact) {
-        let ((heard, salt), key) = (self.date(header), self.session(header, who, &fact));
-        let evidence = Evidence {
-            origin: &self.origin,
-            heard,
-            timeless: header.when == When::Timeless,
-            copyable: header.may_be_copy,
-            line: self.line,
-            record_id: header.record_id,
-            bytes: self.bytes,
-            salt,
+    /// `later` is the rest of its batch.
+    fn take_event(&mut self, parsed: Parsed, later: &[Item], intake: &mut Intake) {
+        let (stream, stamp) = (self.stream_for(parsed.address, intake), self.date(&parsed, intake));
+        if let Some(owner) = &intake.owner {
+            self.tie(stream, owner);
+        }
+        let content = match parsed.content {
+            Content::Describe { .. } | Content::Info { .. } => {
+                self.new_in_description(&parsed, stream, stamp, later, intake)
+            }
+            content => Some(content),
         };
-        let (swarm, source, feed) = (&mut *self.swarm, &mut *self.source, self.feed);
-        if let Some(owner) = feed.owner.or(self.owner.as_deref()) {
-            swarm.tie(key, Some(owner));
+        let Some(content) = content else { return };
+        let (journal, text) = (&mut self.known.journal, &intake.text[parsed.text]);
+        let is_cut = matches!(&content, Content::End { said: Some(said), .. } if said.result.as_ref().is_some_and(|result| result.truncated));
+        if matches!(content, Content::Usage(_) | Content::Cost { .. }) && !text.is_empty() {
+            self.known.prices.add(text);
         }
-        self.events += 1;
-
-        // Undated history has only its order to go by, so a second delivery must not come after the first.
-        let stamp = evidence.origin.stamp;
-        let goes_by_order =
-            (stamp.grade == Grade::Undated && !evidence.timeless) || matches!(who.agent, crate::event::Actor::Named(_));
-        let mut session = swarm.stir(key);
-        if goes_by_order && !session.is_new(mix(evidence.identity(), self.events << 8)) {
-            return;
+        let event = Event::new(stamp, parsed.place, parsed.key, content);
+        let Some(id) = journal.append(stream, event, text, &intake.delivery) else { return };
+        self.unfolded.streams.add(stream);
+        if is_cut && !journal[stream].repeats_texts(id.index) {
+            let message = format!(
+                "a result is longer than {} bytes, and only its start is kept",
+                self.known.options.max_result_bytes
+            );
+            self.diagnostics.add(DiagnosticCode::ResultCut, &intake.origin.name, parsed.line, &message, 1);
         }
-        let agent = swarm.agent_for(key, who.agent, &fact, &evidence);
-        session = &mut swarm.sessions[key];
-        let is_history = session.apply(agent, fact, &evidence, &mut swarm.cx) && !feed.live;
-        session.charge(&mut swarm.memory);
-        let is_held = source.hold.is_some() && session.agents[agent].holds.last() == source.hold.as_ref();
-        if is_history && !(is_held && swarm.holds.has_no_replays()) {
-            swarm.hold_agent(key, agent, &mut source.hold, feed);
+        if let (Some(key), Some(session)) = (parsed.copy_key, &intake.addresses[parsed.address].session) {
+            let session =
+                journal.open(&Address { session: Some(session.clone()), naming: Naming::Session, name: None });
+            journal.note_copyable(session, Copyable { time: stamp.time, key });
+            self.unfolded.streams.add(session);
+        }
+        if !intake.feed.live && !std::mem::replace(&mut intake.targets[parsed.address].is_held, true) {
+            self.hold_stream(stream, &mut intake.origin.hold, intake.feed);
         }
     }
 
-    fn directive(&mut self, directive: Directive) {
-        let Self { swarm, source, feed, .. } = self;
-        match directive {
-            Directive::Own(owner) => self.owner = Some(owner.to_owned()),
-            Directive::Prune(owner) if feed.owner.is_none() => drop(swarm.prune(owner)),
-            Directive::Prune(_) => {}
-            Directive::Backfill { owner, done } => swarm.follow_backfill(feed.owner.unwrap_or(owner), done),
+    /// Hooks and transcripts describe their agent again with each record, and the journal keeps only what is new in that.
+    fn new_in_description(
+        &mut self,
+        parsed: &Parsed,
+        stream: StreamId,
+        stamp: Stamp,
+        later: &[Item],
+        intake: &mut Intake,
+    ) -> Option<Content> {
+        let mut in_record = later.iter().map_while(|item| match item {
+            Item::Event(event) if event.place == parsed.place => Some(event),
+            _ => None,
+        });
+        let next = in_record.find(|event| !matches!(event.content, Content::Describe { .. } | Content::Info { .. }));
+        if self.known.journal[stream].repeats_description(&parsed.content, stamp) {
+            let Content::Describe { proves, .. } = parsed.content else { return None };
+            let shows_as_much = next.is_some_and(|next| next.address == parsed.address && next.content.is_activity());
+            let is_known = shows_as_much
+                || self.known.journal.knows(
+                    stream,
+                    &Event::new(stamp, parsed.place, parsed.key, parsed.content.clone()),
+                    "",
+                );
+            return (!is_known).then_some(Content::Mention { proves });
         }
-        source.sessions.retain(|&session| swarm.sessions.contains_key(session));
+        // A record that is delivered again may have been kept without its description.
+        let is_known = self.known.journal[stream].has_described(&parsed.content) && {
+            let mention = Content::Mention { proves: parsed.content.proves() };
+            let (told, content) = next.map_or((parsed, mention), |next| (next, next.content.clone()));
+            let (stream, event) =
+                (self.stream_for(told.address, intake), Event::new(stamp, told.place, told.key, content));
+            self.known.journal.knows(stream, &event, &intake.text[told.text.clone()])
+        };
+        (!is_known).then(|| parsed.content.clone())
     }
 
-    fn problem(&mut self, code: DiagnosticCode, message: &str) {
-        self.swarm.cx.diagnostics.add(code, &self.source.name, self.line, message, 1);
+    fn stream_for(&mut self, address: usize, intake: &mut Intake) -> StreamId {
+        let (journal, Target { events, text, stream, .. }) = (&mut self.known.journal, &mut intake.targets[address]);
+        *stream.get_or_insert_with(|| {
+            let stream = journal.open(&intake.addresses[address]);
+            journal.reserve(stream, *events, *text);
+            intake.origin.addresses.insert(intake.addresses[address].key());
+            stream
+        })
+    }
+
+    /// Also says in the intake's delivery how the event came.
+    fn date(&mut self, parsed: &Parsed, intake: &mut Intake) -> Stamp {
+        let arrival = Arrival { now: self.known.now, live: intake.feed.live && !parsed.replayed, at: intake.feed.at };
+        let dated = intake.origin.clock.date(parsed.when, parsed.looks_back, arrival, self.latest_now);
+        if dated.absurd && std::mem::replace(&mut intake.absurd_line, parsed.line) != parsed.line {
+            let message = "a time is far from those around it, and was not believed";
+            self.diagnostics.add(DiagnosticCode::InvalidTime, &intake.origin.name, parsed.line, message, 1);
+        }
+        (intake.delivery.producer, intake.delivery.heard) = (parsed.producer, arrival.date().filter(|_| arrival.live));
+        Stamp {
+            time: dated.time,
+            setback: dated.setback,
+            seq: 0,
+            source: intake.origin.tag,
+            grade: dated.grade,
+            channel: parsed.channel,
+            live: arrival.live,
+            repeat: parsed.repeat,
+        }
     }
 }

@@ -30,13 +30,8 @@ pub(super) struct Account {
 }
 
 impl Account {
-    /// Notes that something which took `before` bytes now takes `after`.
-    pub fn change(&mut self, before: usize, after: usize) {
-        if before != after {
-            let used = self.used.saturating_add(after).saturating_sub(before);
-            ALL_MODELS.fetch_add(used.wrapping_sub(self.used), Relaxed);
-            self.used = used;
-        }
+    fn set(&mut self, used: usize) {
+        ALL_MODELS.fetch_add(used.wrapping_sub(std::mem::replace(&mut self.used, used)), Relaxed);
     }
 
     pub fn is_full(&self, limit: usize) -> bool {
@@ -44,8 +39,15 @@ impl Account {
     }
 }
 
+impl super::Swarm {
+    /// Brings the account up to date.
+    pub(super) fn charge(&mut self) {
+        self.memory.set(self.known.journal.bytes() + self.sources.bytes);
+    }
+}
+
 impl Drop for Account {
     fn drop(&mut self) {
-        self.change(self.used, 0);
+        self.set(0);
     }
 }

@@ -1,6 +1,6 @@
 //! What the model tells its host: changed rows, notifications and questions.
 
-use super::{Agent, Diagnostic, Dispatch, Session, Validation};
+use super::{Agent, Diagnostic, Dispatch, Session, Status, Validation};
 
 codes! {
     /// Where a backfill stands.
@@ -55,6 +55,9 @@ shown! {
         /// A subagent's result was judged.
         #[serde(rename = "subagent:validated")]
         Validated { owners: Vec<String>, agent: Agent, validation: Validation },
+        /// An agent's status or attention changed. `from` is null for an agent that is new.
+        #[serde(rename = "agent:status")]
+        Status { owners: Vec<String>, agent: Agent, from: Option<Status>, to: Status },
         /// A dispatch's counts, status or name changed.
         #[serde(rename = "dispatch:updated")]
         DispatchUpdated { owners: Vec<String>, dispatch: Dispatch },

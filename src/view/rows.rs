@@ -1,6 +1,6 @@
 //! The rows of a snapshot.
 
-use super::{Cost, Diagnostic, Millis, ModelUsage, Reason, Rollup, Status, Tokens};
+use super::{AttentionKind, Cost, Diagnostic, Millis, ModelUsage, Reason, Rollup, Status, Tokens};
 
 codes! {
     /// An agent's place in its session.
@@ -41,6 +41,8 @@ shown! {
         pub id: String,
         /// Its title, or the first line of its first prompt.
         pub name: String,
+        /// The program whose session it is, such as `claude-code` or `codex`.
+        pub producer: String,
         /// The `Agent.id` of its main agent. Null for the session that holds agents of unknown origin.
         pub main_id: Option<String>,
         /// The panes that hold it.
@@ -51,6 +53,8 @@ shown! {
         pub revision: u64,
         /// `running` or `waiting` while any of its agents is; otherwise its main agent's status.
         pub status: Status,
+        /// How many of its agents have `attention`.
+        pub attention_count: u64,
         /// Its main agent's latest model.
         pub model: Option<String>,
         /// Its working folder.
@@ -118,6 +122,8 @@ shown! {
         pub reason: Reason,
         /// Whether the status was worked out, with no producer saying so.
         pub inferred: bool,
+        /// Set while a person should look at it.
+        pub attention: Option<Attention>,
         /// Whether it ended and no retry is expected.
         pub settled: bool,
         /// The start of its first attempt.
@@ -158,6 +164,20 @@ shown! {
         pub error: Option<String>,
         /// The verdict on its result, from its runtime or the `validate` option.
         pub validation: Option<Validation>,
+    }
+
+    /// What an agent needs a person for.
+    pub struct Attention {
+        /// Why.
+        pub kind: AttentionKind,
+        /// When it asked, failed or became stalled.
+        pub since: Option<Millis>,
+        /// The tool whose call asked.
+        pub tool: Option<String>,
+        /// The id of that call.
+        pub tool_use_id: Option<String>,
+        /// Whether it was worked out, with no producer saying so of this agent.
+        pub inferred: bool,
     }
 
     /// A verdict on a result.

@@ -5,11 +5,11 @@ codes! {
     pub enum Status {
         /// At work.
         Running,
-        /// Blocked on a permission or on its children, by explicit evidence.
+        /// Blocked on a person or on its children, by explicit evidence.
         Waiting,
         /// Silent for longer than `stallMs`.
         Stalled,
-        /// A main agent between turns.
+        /// A main agent or a teammate between turns.
         Idle,
         /// Ended well.
         Completed,
@@ -33,9 +33,13 @@ codes! {
         ChildWorking,
         /// The host set the session's state.
         HostSaid,
-        /// It asked for a permission and has not moved since.
+        /// It asked for a permission, and has not been seen to go on.
         PermissionRequested,
-        /// It gave up its turn to wait for its children.
+        /// It asked a question, and has no answer.
+        QuestionAsked,
+        /// It proposed a plan, which needs approval.
+        PlanProposed,
+        /// It ended its turn to wait for its children or its background work.
         Yielded,
         /// Nothing was heard from it for too long.
         Silent,
@@ -69,6 +73,20 @@ codes! {
         Loading,
         /// There is neither an ending nor any dated record.
         NoEvidence,
+    }
+
+    /// Why a person should look at an agent.
+    pub enum AttentionKind {
+        /// It asked for a permission.
+        Permission,
+        /// It asked a question.
+        Question,
+        /// It proposed a plan.
+        Plan,
+        /// It failed, and has not been dismissed or followed by another prompt.
+        Failed,
+        /// It has been silent for longer than `stallMs`.
+        Stalled,
     }
 
     /// How a tool call went.

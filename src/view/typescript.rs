@@ -16,7 +16,7 @@ macro_rules! declarations {
 fn typescript_types_match_the_rust_ones() {
     #[rustfmt::skip]
     let declarations = declarations![
-        Snapshot, Session, Agent, AgentKind, Status, Reason, Validation, Tokens, Cost, ModelUsage, Rollup,
+        Snapshot, Session, Agent, AgentKind, Status, Reason, Attention, AttentionKind, Validation, Tokens, Cost, ModelUsage, Rollup,
         Dispatch, DispatchKind, Phase, Diagnostic, DiagnosticCode, Severity,
         Page<Entry>, Entry, EntryKind, Span, SpanCause, ToolPair, ToolChain, ToolStatus, Item,
         Segment, ParentSegment, SubagentSegment, Attribution, Lane, LaneSpan, LaneCall, Period,
@@ -31,7 +31,7 @@ fn typescript_types_match_the_rust_ones() {
 fn typescript_unpackers_match_the_rust_types() {
     #[rustfmt::skip]
     let declarations = declarations![
-        Session, Agent, Dispatch, Diagnostic, Phase, Validation, Tokens, Cost, ModelUsage, Rollup,
+        Session, Agent, Dispatch, Diagnostic, Phase, Attention, Validation, Tokens, Cost, ModelUsage, Rollup,
     ];
     let declared: Vec<_> =
         declarations.split("export type ").skip(1).filter_map(|text| text.split_once(" = {")).collect();

@@ -103,9 +103,11 @@ function assertSound(swarm, seed) {
     const own = agents.filter(({ sessionId }) => sessionId === session.id);
     const sum = (field) => own.reduce((total, agent) => total + field(agent), 0);
     assert.deepEqual(
-      [seed, session.toolCount, session.eventCount, session.tokens?.output ?? 0],
-      [seed, sum((row) => row.toolCount), sum((row) => row.eventCount), sum((row) => row.tokens?.output ?? 0)],
+      [seed, session.toolCount, session.eventCount],
+      [seed, sum((row) => row.toolCount), sum((row) => row.eventCount)],
     );
+    // Some producers tell usage only for a whole run.
+    assert.ok((session.tokens?.output ?? 0) >= sum((row) => row.tokens?.output ?? 0), `seed ${seed}`);
   }
 }
 
