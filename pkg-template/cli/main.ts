@@ -6,7 +6,7 @@ import { UsageError } from "./usage.js";
 
 const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [--backfill N]
                  [--backfill-bytes N] [--sample]
-       swarmlens tail [PATH...] [--session ID]
+       swarmlens tail [PATH...] [--session ID] [--status]
        swarmlens hooks [--global] [--client claude-code|codex] [--port N]
        swarmlens otel [--port N]
        swarmlens report PATH... [--json] [--now TIME]
@@ -30,6 +30,7 @@ Claude Code, Codex, Gemini CLI and Copilot CLI.
   --backfill N   Replay the newest N agent files first (default: 200)
   --backfill-bytes N
                  Replay at most N bytes of history (default: 128 MiB)
+  --status       Make tail print every change of status or attention too
   --global       Print hooks that stay silent while the viewer is down
   --sample       Watch nothing, and play a made-up run
   -h, --help     Print this text

@@ -41,3 +41,13 @@ export function printSubagents(swarm: Swarm, isWanted: (agent: Agent) => boolean
     for (const id of waiting.keys()) release(id);
   };
 }
+
+/** Prints a line for each change of an agent's status or attention, main agents included. */
+export function printStatuses(swarm: Swarm, isWanted: (agent: Agent) => boolean): void {
+  swarm.on("agent:status", ({ agent, from, to }) => {
+    if (!isWanted(agent)) return;
+    const { sessionId, agentId, kind, name, reason, attention } = agent;
+    const who = { session_id: sessionId, agent_id: agentId, kind, name };
+    print({ event: "StatusChanged", time: new Date().toISOString(), ...who, from, to, reason, attention });
+  });
+}

@@ -1,12 +1,12 @@
 // `swarmlens tail [PATH...]`: one JSON line as each subagent starts and completes.
 import { existsSync } from "node:fs";
-import { type Connection, type Swarm, createSwarm } from "../index.js";
+import { type Agent, type Connection, type Swarm, createSwarm } from "../index.js";
 import { followUrl, shownUrl } from "../node/remote.js";
 import { noSuchSession } from "../node/sessions.js";
 import { FolderWatch } from "../node/watch.js";
 import { DEFAULT_BACKFILL_BYTES, followed, ignoreInput, interruption, waitingFor } from "./follow.js";
 import { say } from "./say.js";
-import { printSubagents } from "./tail-lines.js";
+import { printStatuses, printSubagents } from "./tail-lines.js";
 import { parseFlags } from "./usage.js";
 
 /** Longer than every wait of the model for a retry or a flush, and shorter than those for silence. */
@@ -47,7 +47,7 @@ function connectUrl(swarm: Swarm, url: URL, signal: AbortSignal): Connection {
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseFlags(args, { session: { type: "string" } });
+  const { values, positionals } = parseFlags(args, { session: { type: "string" }, status: { type: "boolean" } });
   const { session } = values;
   const { paths, urls, stdin } = followed(positionals, session);
   const interrupted = interruption();
@@ -56,7 +56,9 @@ export async function run(args: string[]): Promise<number> {
   const swarm = await createSwarm({ now: () => Date.now() + skipped });
   const printLosses = lossPrinter(swarm);
   swarm.subscribe(printLosses);
-  const flush = printSubagents(swarm, ({ sessionId }) => session === undefined || sessionId === session);
+  const isWanted = ({ sessionId }: Agent): boolean => session === undefined || sessionId === session;
+  const flush = printSubagents(swarm, isWanted);
+  if (values.status) printStatuses(swarm, isWanted);
 
   const stop = new AbortController();
   if (!stdin) ignoreInput(stop.signal);

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { encodeChunk } from "swarmlens/node";
 import { WebSocketServer } from "ws";
 import { launchBrowser } from "../support/browser.js";
-import { writeSources } from "../support/transcript.js";
+import { uuid, writeSources } from "../support/transcript.js";
 import { serve } from "./support/command.js";
 import { tempFolder } from "./support/files.js";
 import { agentRow, newPage } from "./support/pages.js";
@@ -50,6 +50,65 @@ test("a new agent appears, finishes and survives a restart of the server", async
   for (const name of ["Count the orders", "Count the refunds"]) await agentRow(late, name, "completed").waitFor();
   await agentRow(late, "Count the stock", "running").waitFor();
   assert.deepEqual(await modelOf(page), await modelOf(late));
+});
+
+test("a page that is opened after a restart shows a pending permission, as does one that stayed open", async (t) => {
+  const folder = tempFolder(t);
+  const first = await serve(t, [folder]);
+  const [open, late] = [await newPage(t, browser), await newPage(t, browser)];
+  await open.goto(first.url.href);
+  const call = { tool_name: "Bash", tool_input: { command: "ls" }, tool_use_id: "t1" };
+  const hookUrl = await first.hookUrl();
+  for (const event of ["SubagentStart", "PreToolUse", "PermissionRequest"]) {
+    await fetch(hookUrl, { method: "POST", body: JSON.stringify({ ...hook(event, "a1"), ...call }) });
+  }
+  await agentRow(open, "Explore", "waiting").waitFor();
+
+  await first.command.stop("SIGKILL");
+  const second = await serve(t, [folder, "--port", first.url.port], { home: first.command.home });
+  await late.goto(second.url.href);
+  await agentRow(late, "Explore", "waiting").waitFor();
+  await fetch(hookUrl, { method: "POST", body: JSON.stringify({ ...hook("PostToolUse", "a1"), ...call }) });
+  for (const page of [open, late]) await agentRow(page, "Explore", "running").waitFor();
+  assert.deepEqual(await modelOf(open), await modelOf(late));
+});
+
+test("the agents of a pipe end with it, and go when the command is started on another pipe", async (t) => {
+  const first = await serve(t, ["-"]);
+  const page = await newPage(t, browser);
+  await page.goto(first.url.href);
+  first.command.process.stdin.write(lines(hook("SubagentStart", "a1")));
+  await agentRow(page, "Explore", "running").waitFor();
+  first.command.process.stdin.end();
+  await agentRow(page, "Explore", "abandoned").waitFor();
+
+  await first.command.stop();
+  const second = await serve(t, ["-", "--port", first.url.port], { home: first.command.home });
+  second.command.process.stdin.write(lines({ ...hook("SubagentStart", "b1", "other"), agent_type: "Plan" }));
+  await agentRow(page, "Plan", "running").waitFor();
+  assert.deepEqual(
+    (await modelOf(page)).agents.map(({ sessionId }) => sessionId),
+    ["other", "other"],
+  );
+});
+
+test("a page drops what it showed when the command comes back with --session", async (t) => {
+  const folder = tempFolder(t);
+  startAgent(folder, "a1", "Count the orders");
+  writeSources(folder, runSources(uuid(1)));
+  const first = await serve(t, [folder]);
+  const page = await newPage(t, browser);
+  await page.goto(first.url.href);
+  const hasSessions = (count) =>
+    page.waitForFunction(
+      (n) => document.querySelector("swarm-view")?.swarm?.getSnapshot().sessions.length === n,
+      count,
+    );
+  await hasSessions(2);
+  await first.command.stop();
+  await serve(t, [folder, "--port", first.url.port, "--session", uuid(1)], { home: first.command.home });
+  await hasSessions(1);
+  assert.ok((await modelOf(page)).agents.every(({ sessionId }) => sessionId === uuid(1)));
 });
 
 test("a page drops what it showed when the command comes back on another folder", async (t) => {

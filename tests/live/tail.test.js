@@ -66,6 +66,33 @@ test("ends with standard input, after announcing the ends that were waiting for 
   );
 });
 
+test("--status prints each change, with its time, ids and attention", async (t) => {
+  const command = new Command(t, ["tail", "-", "--status", "--session", SESSION]);
+  const changes = () =>
+    printed(command.stdout).filter((line) => line.event === "StatusChanged" && line.agent_id === "a1");
+  const call = { tool_name: "Bash", tool_input: { command: "ls" }, tool_use_id: "t1" };
+  const before = Date.now();
+  for (const [index, records] of [
+    [hook("SubagentStart", "a1"), hook("SubagentStart", "a1", "other"), { ...hook("PreToolUse", "a1"), ...call }],
+    [{ ...hook("PermissionRequest", "a1"), ...call }],
+    [{ ...hook("PostToolUse", "a1"), ...call }],
+    [hook("SubagentStop", "a1")],
+  ].entries()) {
+    command.process.stdin.write(lines(...records));
+    await command.when(() => changes().length > index);
+  }
+  assert.deepEqual(
+    changes().map(({ from, to, attention }) => [from, to, attention && `${attention.kind} ${attention.toolUseId}`]),
+    [
+      [null, "running", null],
+      ["running", "waiting", "permission t1"],
+      ["waiting", "running", null],
+      ["running", "completed", null],
+    ],
+  );
+  for (const { time, session_id: id } of changes()) assert.ok(id === SESSION && Date.parse(time) >= before);
+});
+
 test("input that it does not recognise is an error", async (t) => {
   const { code, stdout, stderr } = await runCommand(t, ["tail", "-"], { input: lines({ some: "other JSON" }) });
   assert.deepEqual([code, stdout], [1, ""]);
