@@ -41,3 +41,18 @@ for (const [hand, use] of Object.entries(HANDS)) {
     await eventually(page, () => page.locator("swarm-tree :focus").allInnerTexts(), ["No agent matches the filter."]);
   });
 }
+
+for (const [hand, use] of Object.entries(HANDS)) {
+  onBothModels(`a dismissed row is brought back by ${hand}`, async (t) => {
+    const page = await openPane(t, "swarm-view", TEAM);
+    await treeRow(page, "writer").click();
+    await press(page, "Delete");
+    await use(page.getByRole("button", { name: "Show 1 dismissed" }));
+    await treeRow(page, "writer").getByText("dismissed").click();
+    await use(page.getByRole("button", { name: "Restore writer" }));
+    await page.getByRole("button", { name: "Show 1 dismissed" }).waitFor({ state: "detached" });
+    await page.evaluate(() => (pane.filter = {}));
+    await eventually(page, () => treeNames(page), TEAM_ROWS);
+    assert.equal(await page.locator("swarm-tree :focus").count(), 1);
+  });
+}

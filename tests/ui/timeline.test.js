@@ -157,3 +157,9 @@ test("a command that has run for 20 minutes takes its share of the axis", async 
   });
   for (const share of [0.1, 0.9]) assert.match(await hover(page, "a", share), /^Bash Running · 20m 00s/);
 });
+
+test("so does one that ran for 20 minutes", async (t) => {
+  const events = [start(0, "a"), ...call(30, 1230, "a", "Bash"), end(1240, "a")];
+  const page = await openPane(t, "swarm-timeline", events, { seconds: 1240 });
+  for (const share of [0.1, 0.9]) assert.match(await hover(page, "a", share), /^Bash Succeeded · 20m 00s/);
+});
