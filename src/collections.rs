@@ -141,6 +141,15 @@ pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
+/// Adds an item to a set, or takes it out.
+pub(crate) fn keep_if<T: Ord>(set: &mut BTreeSet<T>, item: T, belongs: bool) {
+    if belongs {
+        set.insert(item);
+    } else {
+        set.remove(&item);
+    }
+}
+
 /// A set of values for each key, in order. `V::default()` must be the least value.
 pub(crate) struct MultiMap<K, V>(BTreeSet<(K, V)>);
 

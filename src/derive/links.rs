@@ -169,7 +169,8 @@ impl Links {
                 }
             }
             _ => {
-                old.iter().chain(&offer).for_each(|offer| self.doubt_after(offer.start));
+                let stamps = old.iter().chain(&offer).flat_map(|offer| [Some(offer.start), offer.end]);
+                stamps.flatten().for_each(|stamp| self.doubt_after(stamp));
                 for place in old.into_iter().flat_map(|old| old.places(call)) {
                     self.queues.remove(&place);
                 }
@@ -184,6 +185,10 @@ impl Links {
         self.failed
             .extend(offer.filter(|offer| offer.status == ToolStatus::Error).map(|offer| (offer.start.time, call)));
         self.offers.extend(offer.map(|offer| (call, offer)));
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.undo_from((0, (Millis::MIN, 0), MAIN));
     }
 
     /// Undoes the choices of the agents that may have started after this.

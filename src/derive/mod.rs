@@ -100,8 +100,8 @@ pub(crate) struct Derived {
     /// The agents that no ending of their own has decided, and the subagents among them that nothing has cut off.
     unconcluded: BTreeSet<AgentId>,
     at_large: BTreeSet<AgentId>,
-    /// The agents whose failure needs attention.
-    alarmed: BTreeSet<AgentId>,
+    /// The agents that have failed, which need attention until the next prompt.
+    failed: BTreeSet<AgentId>,
     /// The agents whose workflow is told by their time.
     strays: BTreeSet<AgentId>,
     /// The agent that a prompt which names none is taken to be for.

@@ -114,8 +114,7 @@ impl<'a> Scene<'a> {
         };
         let outcome = Outcome { status, reason, witness: Witness::Parent, turn_only: false, timeless: false };
         let end = End { outcome, result: None, has_error: status == Status::Failed };
-        let is_copy = self.evidence.identity.placement(told).is_copy;
-        let stamp = Stamp { live: told.event.stamp.live && !is_copy, ..told.event.stamp };
+        let stamp = if call.end?.is_copy { told.event.stamp.as_copy() } else { told.event.stamp };
         Some(Mark { seen: Seen { event: told.id, stamp }, call: None, kind: MarkKind::End(end) })
     }
 }

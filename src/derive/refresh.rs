@@ -3,12 +3,12 @@
 use super::placing::span_setting;
 use super::spans::Spans;
 use super::{Derived, Evidence, Refreshed};
+use crate::collections::keep_if;
 use crate::event::{Extent, Ranked, Stamp};
 use crate::facts::{Changes, Count, Tally};
 use crate::hash::Key;
 use crate::identity::{AgentId, MAIN, SessionId};
-use crate::view::{AttentionKind, Status};
-use std::collections::BTreeSet;
+use crate::view::Status;
 
 impl Derived {
     pub fn refresh(&mut self, evidence: Evidence, session: SessionId, changes: Changes) -> Refreshed {
@@ -50,6 +50,9 @@ impl Derived {
         for agent in forgotten {
             self.agents[agent].spans = Spans::default();
             self.doubt_workflow_of(agent);
+            if agent == MAIN {
+                self.links.doubt_all();
+            }
         }
         while let Some(agent) = agents.pop() {
             self.unplaced.add(agent);
@@ -80,7 +83,7 @@ impl Derived {
             self.stir_workflows();
         }
         if std::mem::replace(&mut self.prompted, facts.turns.prompted) != facts.turns.prompted {
-            self.unjudged.extend(self.alarmed.iter().copied());
+            self.unjudged.extend(self.failed.iter().copied());
         }
     }
 
@@ -159,9 +162,8 @@ impl Derived {
         refreshed.agents.add(agent);
 
         self.agents[agent].retired = evidence.scene(session, self).is_retired(agent);
-        let attention = evidence.scene(session, self).attention(agent);
-        self.agents[agent].attention = attention;
-        keep_if(&mut self.alarmed, agent, attention.is_some_and(|(kind, _)| kind == AttentionKind::Failed));
+        self.agents[agent].attention = evidence.scene(session, self).attention(agent);
+        keep_if(&mut self.failed, agent, status == Status::Failed);
         self.count(agent, evidence, session);
     }
 
@@ -216,13 +218,5 @@ impl Derived {
         shown.for_each(|id| times.merge(scene.workflow_activity(id).times));
         let producer = scene.agents().map(|agent| &scene.known(agent).producer).reduce(Ranked::or);
         (self.producer, self.times) = (producer.cloned().unwrap_or_default(), times);
-    }
-}
-
-fn keep_if(set: &mut BTreeSet<AgentId>, agent: AgentId, belongs: bool) {
-    if belongs {
-        set.insert(agent);
-    } else {
-        set.remove(&agent);
     }
 }

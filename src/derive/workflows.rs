@@ -2,6 +2,7 @@
 
 use super::status::{Members, WorkflowCase, judge_workflow};
 use super::{Derived, Evidence, Refreshed, Scene};
+use crate::collections::keep_if;
 use crate::event::{Extent, Stamp};
 use crate::facts::{Tally, WorkflowEnd, WorkflowId};
 use crate::hash::Key;
@@ -11,12 +12,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// How a workflow counts a member, so that it can be taken out again.
-#[derive(PartialEq)]
 pub(super) struct Enrolment {
     workflow: WorkflowId,
     phase: Option<(Arc<str>, Millis)>,
     status: Status,
     subtree: Tally,
+    heard: Option<Millis>,
 }
 
 #[derive(Default)]
@@ -57,9 +58,9 @@ pub(crate) struct WorkflowState {
     pub counts: Members,
     pub total: Tally,
     pub phases: BTreeMap<Arc<str>, PhaseState>,
-    /// That of its members. It has to be gathered again once one of them has left.
+    /// That of its members. It has to be gathered again once what one of them gave is no longer true.
     of_members: Activity,
-    has_lost_member: bool,
+    is_activity_doubted: bool,
     /// What its members were last placed and judged by.
     call: Option<Key>,
     parent: Option<AgentId>,
@@ -74,11 +75,7 @@ impl WorkflowState {
         if let Some((name, start)) = &enrolment.phase {
             let phase = self.phases.entry(name.clone()).or_default();
             phase.members.add(enrolment.status, sign);
-            if sign > 0 {
-                phase.starts.insert((*start, agent))
-            } else {
-                phase.starts.remove(&(*start, agent))
-            };
+            keep_if(&mut phase.starts, (*start, agent), sign > 0);
         }
     }
 }
@@ -158,14 +155,16 @@ impl Derived {
                 .map(|name| (name.clone(), scene.started_at(agent).unwrap_or(Millis::MAX))),
             status: self.agents[agent].status(),
             subtree: self.tree[agent].subtree(),
+            heard: scene.activity_of(agent).heard,
         });
         let activity = enrolment.as_ref().map(|_| scene.activity_of(agent));
         if let Some(old) = self.agents[agent].enrolment.take() {
             let state = &mut self.workflows[old.workflow];
             state.count(agent, &old, -1);
             if enrolment.as_ref().is_none_or(|new| new.workflow != old.workflow) {
-                state.has_lost_member |= state.members.remove(&agent);
+                state.is_activity_doubted |= state.members.remove(&agent);
             }
+            state.is_activity_doubted |= activity.is_some_and(|activity| activity.heard < old.heard);
             self.stale_workflows.add(old.workflow);
         }
         if let Some((enrolment, activity)) = enrolment.zip(activity) {
@@ -181,7 +180,7 @@ impl Derived {
     /// Notes that what its workflow took from an agent may no longer be true.
     pub(super) fn doubt_workflow_of(&mut self, agent: AgentId) {
         if let Some(workflow) = self.agents[agent].workflow {
-            self.workflows[workflow].has_lost_member = true;
+            self.workflows[workflow].is_activity_doubted = true;
         }
     }
 
@@ -216,7 +215,7 @@ impl Derived {
         session: SessionId,
         refreshed: &mut Refreshed,
     ) {
-        if std::mem::take(&mut self.workflows[id].has_lost_member) {
+        if std::mem::take(&mut self.workflows[id].is_activity_doubted) {
             let scene = evidence.scene(session, self);
             let members = self.workflows[id].members.iter().map(|&member| scene.activity_of(member));
             self.workflows[id].of_members = members.fold(Activity::default(), Activity::with);

@@ -43,6 +43,8 @@ pub(crate) enum Repeat {
     No,
     /// It may be a copy from another session.
     MayBeCopy,
+    /// It has been found to be one. The journal never says so: `identity` does.
+    Copy,
     /// See [`Header::echo`](super::Header::echo).
     Echo,
 }
@@ -50,6 +52,16 @@ pub(crate) enum Repeat {
 impl Stamp {
     pub fn may_be_copy(self) -> bool {
         self.repeat == Repeat::MayBeCopy
+    }
+
+    /// A copy is history, even when it was written just now.
+    pub fn as_copy(self) -> Self {
+        Self { live: false, repeat: Repeat::Copy, ..self }
+    }
+
+    /// Orders the tellings of one thing, whichever was read first: by their time, and an original before its copies.
+    pub fn precedence(self) -> (Millis, bool, u32, u32) {
+        (self.steady(), self.repeat == Repeat::Copy, self.source, self.seq)
     }
 
     pub fn is_echo(self) -> bool {
@@ -113,7 +125,7 @@ impl Stamp {
     /// Whether it is the later of the two. Where that cannot be known, the better dated or else the last to arrive is.
     pub fn supersedes(self, old: Option<Self>) -> bool {
         old.is_none_or(|old| match self.order(old) {
-            Some(Ordering::Equal) => self.channel > old.channel,
+            Some(Ordering::Equal) => (self.channel, old.precedence()) > (old.channel, self.precedence()),
             Some(order) => order.is_gt(),
             None => (self.grade, self.seq) > (old.grade, old.seq),
         })

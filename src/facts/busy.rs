@@ -4,7 +4,7 @@ use crate::collections::reserve_sparingly;
 use crate::view::{Millis, Period};
 
 /// The longest silence within a period.
-const GAP_MS: Millis = 60_000;
+pub(super) const GAP_MS: Millis = 60_000;
 
 /// Periods in order, with more than the gap between them.
 #[derive(Clone, Default)]

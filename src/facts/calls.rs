@@ -1,6 +1,7 @@
 //! Tool calls: pairs each with its result by id, across the whole session and whichever comes first.
 
-use crate::collections::List;
+use super::busy::GAP_MS;
+use crate::collections::{List, keep_if};
 use crate::event::{Channel, Content, SortKey, SpawnRequest};
 use crate::hash::{Key, KeyMap};
 use crate::identity::{AgentId, MAIN};
@@ -14,9 +15,15 @@ use std::collections::BTreeSet;
 pub(crate) struct Half {
     pub event: EventId,
     pub agent: AgentId,
+    pub is_copy: bool,
 }
 
 impl Half {
+    pub(super) fn precedence(self, journal: &Journal) -> impl Ord + use<> {
+        let stamp = journal.stamp(self.event);
+        Reverse(if self.is_copy { stamp.as_copy() } else { stamp }.precedence())
+    }
+
     /// A source that tells of it outright is best, then a fuller one, then the first. A subagent's file can begin with a
     /// copy of the main agent's history, so there the main agent's word holds.
     fn standing(self, journal: &Journal) -> impl Ord {
@@ -26,7 +33,7 @@ impl Half {
             !is_implied(&event.content),
             channel,
             self.agent == MAIN && channel == Channel::Record,
-            Reverse(event.stamp.key()),
+            self.precedence(journal),
         )
     }
 }
@@ -77,9 +84,21 @@ impl Call {
 pub(crate) struct AgentCalls {
     pub count: u32,
     pub failed: u32,
-    /// No call of its has taken longer.
-    pub longest: Millis,
+    /// The durations and starts of those that outlast a silence.
+    long: BTreeSet<(Millis, Millis, Key)>,
     open: BTreeSet<(SortKey, Key)>,
+}
+
+impl AgentCalls {
+    /// No call of its that has returned took longer.
+    pub fn longest(&self) -> Millis {
+        self.long.last().map_or(GAP_MS, |&(duration, ..)| duration)
+    }
+
+    /// The stretches in which it was busy though it said nothing.
+    pub fn long_stretches(&self) -> impl Iterator<Item = (Millis, Millis)> {
+        self.long.iter().map(|&(duration, start, _)| (start, start + duration))
+    }
 }
 
 /// What came of one source's word on a half.
@@ -147,8 +166,9 @@ impl Calls {
         self.by_agent[agent].open.iter().rev().map(|&(_, key)| (key, self.by_key[&key]))
     }
 
-    pub fn report(&mut self, agent: AgentId, told: Told, journal: &Journal) -> Reported {
-        let (half, is_end) = (Half { event: told.id, agent }, matches!(told.event.content, Content::ToolEnd { .. }));
+    pub fn report(&mut self, half: Half, journal: &Journal) -> Reported {
+        let (agent, told) = (half.agent, journal.get(half.event));
+        let is_end = matches!(told.event.content, Content::ToolEnd { .. });
         let key = if told.call_id().is_some() { told.event.key } else { self.pair_by_tool(agent, told, is_end) };
         if matches!(told.event.content, Content::ToolStart { spawn: Some(_), .. }) {
             let known = self.spawns.entry(key).or_insert(half);
@@ -191,11 +211,10 @@ impl Calls {
             if let Some(start) = call.start {
                 let calls = &mut self.by_agent[start.agent];
                 step(&mut calls.count);
-                let open = || (journal.stamp(start.event).key(), key);
-                match call.end {
-                    Some(_) => calls.longest = calls.longest.max(call.duration(journal).unwrap_or(0)),
-                    None if is_added => _ = calls.open.insert(open()),
-                    None => _ = calls.open.remove(&open()),
+                if call.end.is_none() {
+                    keep_if(&mut calls.open, (journal.stamp(start.event).key(), key), is_added);
+                } else if let Some((start, end)) = call.times(journal).filter(|(start, end)| end - start > GAP_MS) {
+                    keep_if(&mut calls.long, (end - start, start, key), is_added);
                 }
             }
             if let Some(end) = call.end.filter(|_| call.status(journal) == ToolStatus::Error) {

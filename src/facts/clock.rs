@@ -14,7 +14,7 @@ pub(crate) struct Seen {
 impl Seen {
     /// A dated event goes before an undated one.
     pub fn keep_first(self, slot: &mut Option<Self>) {
-        let rank = |seen: Self| (seen.stamp.firm().is_none(), seen.stamp.key());
+        let rank = |seen: Self| (seen.stamp.firm().is_none(), seen.stamp.precedence());
         if slot.is_none_or(|first| rank(self) < rank(first)) {
             *slot = Some(self);
         }

@@ -5,7 +5,6 @@ use crate::event::{Channel, Content, Stamp};
 use crate::identity::{AgentId, MAIN};
 use crate::journal::{Journal, Told};
 use crate::view::EntryKind;
-use std::cmp::Reverse;
 
 /// The kinds of event that one source may repeat from a fuller one, with nothing to match them by.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,15 +71,11 @@ impl Facts {
     }
 
     /// Adds an entry that is not part of a call. Returns whether it is new.
-    pub(super) fn add_note(&mut self, agent: AgentId, told: Told, journal: &Journal) -> bool {
-        let note = Half { event: told.id, agent };
-        let known = self.notes.entry(told.event.key).or_insert(note);
+    pub(super) fn add_note(&mut self, note: Half, journal: &Journal) -> bool {
+        let known = self.notes.entry(journal.get(note.event).event.key).or_insert(note);
         let rival = Some(*known).filter(|&known| known != note);
         // A subagent's file can begin with a copy of the main agent's history.
-        let standing = |note: Half| {
-            let stamp = journal.stamp(note.event);
-            (stamp.channel, note.agent == MAIN, Reverse(stamp.key()))
-        };
+        let standing = |note: Half| (journal.stamp(note.event).channel, note.agent == MAIN, note.precedence(journal));
         let is_kept = rival.is_none_or(|rival| standing(note) > standing(rival));
         if is_kept {
             *known = note;
@@ -89,22 +84,14 @@ impl Facts {
     }
 
     /// Adds the start or the result of a call. Returns whether it is new.
-    pub(super) fn add_half(&mut self, agent: AgentId, told: Told, journal: &Journal) -> bool {
-        let reported = self.calls.report(agent, told, journal);
+    pub(super) fn add_half(&mut self, half: Half, journal: &Journal) -> bool {
+        let reported = self.calls.report(half, journal);
         let call = self.calls.get(reported.key).unwrap_or_default();
         if let Some(start) = call.start {
             self.changes.agents.add(start.agent);
-            self.note_busy_in(start.agent, call, journal);
         }
         self.changes.calls.push(reported.key);
-        self.weigh(Half { event: told.id, agent }, reported.rival, reported.is_kept, journal)
-    }
-
-    /// An agent is busy for as long as its call runs.
-    fn note_busy_in(&mut self, agent: AgentId, call: super::Call, journal: &Journal) {
-        if let Some((start, end)) = call.times(journal).filter(|_| call.end.is_some_and(|end| end.agent == agent)) {
-            self.agents[agent].busy.add(start, end);
-        }
+        self.weigh(half, reported.rival, reported.is_kept, journal)
     }
 
     fn weigh(&mut self, entry: Half, rival: Option<Half>, is_kept: bool, journal: &Journal) -> bool {

@@ -2,7 +2,7 @@
 
 use super::clock::Sign;
 use super::usage::Reply;
-use super::{Birth, End, Facts, Mark, MarkKind, Seen, Wait};
+use super::{Birth, End, Facts, Half, Mark, MarkKind, Seen, Wait};
 use crate::event::{Cause, Content, HostSaid, Naming, Outcome, Stamp, Standing, UsageScope, Witness};
 use crate::hash::Key;
 use crate::identity::{AgentId, MAIN, Placement};
@@ -21,9 +21,9 @@ impl Facts {
     /// Returns whether the event added an entry.
     pub fn fold(&mut self, told: Told, placement: Placement, folding: Folding) -> bool {
         let (agent, content, journal) = (placement.seat.agent, &told.event.content, folding.journal);
-        // A copy is history, even when it was written just now.
-        let stamp = Stamp { live: told.event.stamp.live && !placement.is_copy, ..told.event.stamp };
-        let seen = Seen { event: told.id, stamp };
+        let stamp = if placement.is_copy { told.event.stamp.as_copy() } else { told.event.stamp };
+        let (seen, entry) =
+            (Seen { event: told.id, stamp }, Half { event: told.id, agent, is_copy: placement.is_copy });
         self.changes.agents.add(agent);
         self.note_existence(agent, told, stamp);
         let facts = &mut self.agents[agent];
@@ -42,13 +42,11 @@ impl Facts {
                         stamp.keep_latest(&mut self.turns.prompted);
                     }
                 }
-                is_entry = self.admit(agent, told, journal) && self.add_note(agent, told, journal);
+                is_entry = self.admit(agent, told, journal) && self.add_note(entry, journal);
             }
-            Content::ToolStart { .. } => {
-                is_entry = self.admit(agent, told, journal) && self.add_half(agent, told, journal)
-            }
+            Content::ToolStart { .. } => is_entry = self.admit(agent, told, journal) && self.add_half(entry, journal),
             Content::ToolEnd { .. } => {
-                is_entry = self.admit(agent, told, journal) && self.add_half(agent, told, journal);
+                is_entry = self.admit(agent, told, journal) && self.add_half(entry, journal);
                 sign = Some(Sign::Result);
             }
             Content::Usage(counts) => {
@@ -62,8 +60,8 @@ impl Facts {
                 }
             }
             Content::Start(cause) => sign = Some(self.start(agent, *cause, told, seen)),
-            Content::End { outcome, said, .. } => {
-                self.end(agent, End::new(*outcome, said.as_deref()), told, seen);
+            Content::End { outcome, .. } => {
+                self.end(agent, End::new(*outcome, told.result().as_deref(), told.error().is_some()), told, seen);
                 self.agents[agent].pairing_guessed |= placement.guessed;
                 sign = Some(Sign::Mention);
             }

@@ -2,8 +2,9 @@
 
 use super::Seen;
 use crate::collections::push_sparingly;
-use crate::event::{Cause, Outcome, Said, Stamp, Witness};
+use crate::event::{Cause, Outcome, Stamp, Witness};
 use crate::hash::{Key, KeyMap};
+use crate::view::AgentResult;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mark {
@@ -35,14 +36,13 @@ pub(crate) enum Fullness {
 }
 
 impl End {
-    pub fn new(outcome: Outcome, said: Option<&Said>) -> Self {
-        let result =
-            said.and_then(|said| said.result.as_ref()).map(|result| match (result.structured, result.truncated) {
-                (true, _) => Fullness::Structured,
-                (_, true) => Fullness::Cut,
-                _ => Fullness::Whole,
-            });
-        Self { outcome, result, has_error: said.is_some_and(|said| said.error.is_some()) }
+    pub fn new(outcome: Outcome, result: Option<&AgentResult>, has_error: bool) -> Self {
+        let result = result.map(|result| match (result.structured, result.truncated) {
+            (true, _) => Fullness::Structured,
+            (_, true) => Fullness::Cut,
+            _ => Fullness::Whole,
+        });
+        Self { outcome, result, has_error }
     }
 }
 

@@ -38,6 +38,9 @@ impl Topic<'_> {
 
 #[derive(Default)]
 pub(super) struct Clues {
+    /// When its first event arrived, and the pane that held it then.
+    pub arrival: u32,
+    pub first_owner: Option<Arc<str>>,
     /// The time of its earliest event.
     pub first: Option<Millis>,
     /// The first event to show that it exists: its order of arrival, and whether it was live.
@@ -57,6 +60,9 @@ impl Clues {
     fn learn(&mut self, told: Told) -> bool {
         let (stamp, content) = (told.event.stamp, &told.event.content);
         let standing = Standing::earliest(stamp);
+        if told.id.index == 0 {
+            (self.arrival, self.first_owner) = (stamp.seq, told.owners().first().cloned());
+        }
         let mut is_new = match content {
             Content::Describe { profile, .. } => {
                 let (main, other) = match &profile.parent {

@@ -151,7 +151,7 @@ impl Identity {
     fn answer(&mut self, journal: &Journal, stream: StreamId, resolution: &mut Resolution) {
         let address = &journal[stream].address;
         let mut resolver =
-            Resolver::new(journal, &self.clues, &self.forks, journal[stream].owners.first().map(|owner| &**owner));
+            Resolver::new(journal, &self.clues, &self.forks, self.clues.of(stream).first_owner.as_deref());
         let home = resolver.place(address);
         let (parent, call) = resolver.afresh().parent(stream).unzip();
         let mut placed = |home: &Home, is_copy| {

@@ -72,7 +72,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn place(&mut self, address: &Address) -> Home {
-        self.follow(address).unwrap_or_else(|| self.as_told(address))
+        self.follow(address).filter(|_| !self.gave_up()).unwrap_or_else(|| self.as_told(address))
     }
 
     /// The agent that a stream names as its parent, and the call of that agent's in which it ran.
@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
 
     /// None if the link leads in a circle, or too far.
     fn follow(&mut self, address: &Address) -> Option<Home> {
-        let key = address.key();
+        let key = roaming_id(address).map_or_else(|| address.key(), |id| Topic::Roaming(id).key());
         self.links += usize::from(address.name.is_some());
         if self.path.contains(&key) || self.gave_up() {
             return None;
@@ -102,12 +102,18 @@ impl<'a> Resolver<'a> {
         Some(home)
     }
 
+    /// Follows a link to another name of the same agent. The answer is then the same whichever name is asked for.
+    fn forward(&mut self, address: &Address) -> Option<Home> {
+        let own = self.path.pop();
+        let home = self.follow(address);
+        self.path.extend(own);
+        home
+    }
+
     fn as_told(&self, address: &Address) -> Home {
-        let agent = address.name.as_ref().map(Name::local);
-        let session = address.session.clone().unwrap_or_else(|| match self.owner {
-            Some(owner) => format!("(unplaced in {owner})").into(),
-            None => "(unplaced)".into(),
-        });
+        let agent =
+            address.name.as_ref().map(|id| Name { placeholder: address.naming == Naming::Part, ..Name::local(id) });
+        let session = address.session.clone().unwrap_or_else(|| unplaced_session(self.owner));
         Home { session, unplaced: address.session.is_none(), agent, under: None }
     }
 
@@ -160,22 +166,23 @@ impl<'a> Resolver<'a> {
             self.within(Some(session), Some(Name { key: id.clone(), ..label.unwrap_or_else(|| Name::local(id)) }));
         let journal = self.journal;
         let global = self.streams(Topic::Roaming(id)).find(|&stream| journal[stream].address.naming == Naming::Global);
-        let global = global.and_then(|stream| self.follow(&journal[stream].address));
+        let global = global.and_then(|stream| self.forward(&journal[stream].address));
         global.filter(|global| global.session == home.session).unwrap_or(home)
     }
 
     /// The agent that shares a token with this one and began before it.
     fn began_as(&mut self, address: &Address, clues: &Clues) -> Option<Home> {
         let holders: Vec<_> = clues.tokens.iter().flat_map(|&token| self.streams(Topic::Token(token))).collect();
-        let first = self.earliest(holders.into_iter()).filter(|&first| first != address)?;
-        self.follow(first)
+        let first = self.earliest(holders.into_iter())?;
+        let is_itself = first == address || roaming_id(first).is_some_and(|id| Some(id) == roaming_id(address));
+        if is_itself { None } else { self.forward(first) }
     }
 
     /// A subagent that is found by its id alone.
     fn roaming(&mut self, address: &Address, id: &Arc<str>) -> Home {
         let successors = self.streams(Topic::Formerly(id));
         let successor = self.earliest(successors).filter(|successor| successor.name.as_ref() != Some(id));
-        if let Some(home) = successor.and_then(|successor| self.follow(successor)) {
+        if let Some(home) = successor.and_then(|successor| self.forward(successor)) {
             return home;
         }
         let (journal, index) = (self.journal, self.clues);
@@ -188,17 +195,18 @@ impl<'a> Resolver<'a> {
         let is_global = |&stream: &StreamId| journal[stream].address.naming == Naming::Global;
         if address.naming == Naming::Id && !streams.iter().any(is_global) {
             let local = self.earliest(locals.clone());
-            if let Some(home) = local.and_then(|local| self.follow(local)) {
+            if let Some(home) = local.and_then(|local| self.forward(local)) {
                 return home;
             }
         }
-        let is_global = address.naming == Naming::Global || streams.iter().any(is_global);
+        let is_global = streams.iter().any(is_global);
         for former in own.iter().flat_map(|clues| &clues.former_ids) {
             streams.extend(self.streams(Topic::Roaming(former)));
         }
         let place = self.session_for(address, &streams, locals);
         let label = self.shown_before(Some(&place.session), &own);
-        let name = label.unwrap_or_else(|| Name { roaming: is_global || place.unplaced, ..Name::local(id) });
+        let name = label
+            .unwrap_or_else(|| Name { roaming: (is_global || place.unplaced) && !own.is_empty(), ..Name::local(id) });
         Home { agent: Some(Name { key: id.clone(), ..name }), ..place }
     }
 
@@ -207,18 +215,19 @@ impl<'a> Resolver<'a> {
         let (journal, index) = (self.journal, self.clues);
         let parents = streams.iter().map(|&stream| &index.of(stream).parent);
         let parent = parents.reduce(|best, other| best.or(other)).and_then(|parent| parent.get());
-        let beside_parent = |resolver: &mut Self| {
-            let home = resolver.follow(parent?).filter(|home| !home.unplaced)?;
-            Some(Home { under: None, ..home })
-        };
-        let is_in_part = parent.is_some_and(|parent| parent.naming == Naming::Part);
-        if let Some(home) = is_in_part.then(|| beside_parent(self)).flatten() {
-            return home;
-        }
         let placed = streams.iter().copied().filter(|&stream| journal[stream].address.session.is_some());
-        let said = self.earliest(placed).or_else(|| self.earliest(locals)).unwrap_or(address).session.as_ref();
-        let by_parent = (said.is_none() && !is_in_part).then(|| beside_parent(self)).flatten();
-        by_parent.unwrap_or_else(|| self.within(said, address.name.as_ref().map(Name::local)))
+        let said = self.earliest(placed).or_else(|| self.earliest(locals)).or(streams.is_empty().then_some(address));
+        let said = said.and_then(|address| address.session.as_ref());
+        let parent = parent.filter(|parent| said.is_none() || parent.naming == Naming::Part);
+        match parent.and_then(|parent| self.follow(parent)).filter(|home| said.is_none() || !home.unplaced) {
+            Some(home) => Home { under: None, ..home },
+            None if said.is_some() => self.within(said, address.name.as_ref().map(Name::local)),
+            None => {
+                let first = streams.iter().map(|&stream| index.of(stream)).min_by_key(|clues| clues.arrival);
+                let session = unplaced_session(first.and_then(|clues| clues.first_owner.as_deref()));
+                Home { session, unplaced: true, agent: None, under: None }
+            }
+        }
     }
 
     /// The name under which an agent was shown live before its present id was known: an earlier id, or its call's.
@@ -259,7 +268,7 @@ impl<'a> Resolver<'a> {
     fn started_by(&mut self, address: &Address, call: &Arc<str>) -> Home {
         let (journal, stand_in) = (self.journal, self.within(address.session.as_ref(), Some(Name::local(call))));
         let claimant = self.claimant(address.session.as_deref(), call);
-        let home = claimant.and_then(|stream| self.follow(&journal[stream].address));
+        let home = claimant.and_then(|stream| self.forward(&journal[stream].address));
         home.filter(|home| !home.unplaced || stand_in.unplaced).unwrap_or(stand_in)
     }
 
@@ -270,7 +279,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn part(&mut self, address: &Address, id: &Arc<str>) -> Home {
-        let owner = self.owner_of(id).and_then(|(owner, _)| self.follow(owner));
+        let owner = self.owner_of(id).and_then(|(owner, _)| self.forward(owner));
         owner.unwrap_or_else(|| {
             self.within(address.session.as_ref(), Some(Name { placeholder: true, ..Name::local(id) }))
         })
@@ -287,4 +296,14 @@ impl<'a> Resolver<'a> {
         }
         None
     }
+}
+
+/// The id of a subagent that is found by its id alone.
+fn roaming_id(address: &Address) -> Option<&str> {
+    let roams = address.naming == Naming::Global || (address.naming == Naming::Id && address.session.is_none());
+    address.name.as_deref().filter(|_| roams)
+}
+
+fn unplaced_session(owner: Option<&str>) -> Arc<str> {
+    owner.map_or("(unplaced)".into(), |owner| format!("(unplaced in {owner})").into())
 }

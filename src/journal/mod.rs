@@ -29,7 +29,7 @@ pub(crate) struct EventId {
     pub index: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Journal {
     streams: Slab<Stream>,
     by_address: KeyMap<StreamId>,
@@ -190,6 +190,10 @@ impl<'a> Told<'a> {
 
     pub fn delivery(self) -> &'a Delivery {
         self.stream.delivery(self.id.index)
+    }
+
+    pub fn owners(self) -> &'a [Arc<str>] {
+        &self.stream.owners
     }
 
     pub fn address(self) -> &'a Address {

@@ -50,6 +50,7 @@ pub(crate) struct Copyable {
     pub key: Key,
 }
 
+#[derive(Clone)]
 pub(crate) struct Stream {
     pub address: Address,
     /// The panes that hold it, in the order in which they came.
@@ -75,7 +76,7 @@ pub(crate) struct Stream {
 }
 
 /// The fingerprints of a stream's first `indexed` events.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Repeats {
     known: KeySet,
     indexed: usize,

@@ -12,7 +12,13 @@ use std::ops::RangeInclusive;
 
 impl Scene<'_> {
     pub fn periods(&self) -> Vec<Period> {
-        Busy::periods(self.agents().flat_map(|agent| self.known(agent).busy.stretches()).collect())
+        let stretches = |agent| {
+            let open = self.open_calls(agent).last().filter(|_| self.state(agent).status() == Status::Running);
+            let running_since = open.and_then(|(_, call)| self.journal().stamp(call.start?.event).firm());
+            let running = running_since.map(|start| (start, start.max(self.evidence.now)));
+            self.known(agent).busy.stretches().chain(self.facts.calls.of(agent).long_stretches()).chain(running)
+        };
+        Busy::periods(self.agents().flat_map(stretches).collect())
     }
 
     pub fn lane(&self, agent: AgentId, range: RangeInclusive<Millis>, resolution: Millis) -> Lane {
@@ -43,7 +49,7 @@ impl Scene<'_> {
         let oldest_open =
             self.open_calls(agent).last().and_then(|(_, call)| Some(journal.stamp(call.start?.event).time));
         let from =
-            range.start().saturating_sub(self.facts.calls.of(agent).longest).min(oldest_open.unwrap_or(Millis::MAX));
+            range.start().saturating_sub(self.facts.calls.of(agent).longest()).min(oldest_open.unwrap_or(Millis::MAX));
         // One entry further back, for a call that was cut short: it lasts until the entry after it.
         let first = self.position(agent, (from, 0)).saturating_sub(1).max(shown.start);
         for (told, position) in self.lines(agent, first..shown.end).zip(first..) {
