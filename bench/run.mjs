@@ -6,7 +6,7 @@ import { buildAll } from "../scripts/lib/build-all.mjs";
 import { ScriptError, main, runNode } from "../scripts/lib/programs.mjs";
 import { runSteps } from "../scripts/lib/steps.mjs";
 
-const TAKE_A_FOLDER = ["shape", "throughput", "report"];
+const TAKE_A_FOLDER = ["shape", "throughput", "report", "worker"];
 const NAMES = [...TAKE_A_FOLDER, "memory", "estimate", "plateau", "update", "scaling", "ui"];
 
 /** @param {string} given */

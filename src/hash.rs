@@ -1,9 +1,10 @@
 //! 64-bit fingerprints, which stand in for ids and records in the model's tables.
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh64::xxh64;
 
 /// The fingerprint of an id or a text. Aligned to four bytes, which makes an entry of a map a quarter smaller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Key(pub u64);
 

@@ -2,6 +2,7 @@
 
 use crate::readers::Format;
 use crate::view::Millis;
+use serde::{Deserialize, Serialize};
 
 /// The settings of a [`Swarm`](crate::Swarm). Start from `Options::default()`.
 #[derive(Clone, Debug)]
@@ -117,7 +118,7 @@ impl Price {
 }
 
 /// What the host knows of a session's main agent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ParentState {
     /// In a turn. Silence abandons nothing in its session.

@@ -1,6 +1,8 @@
 //! Turns one source's bytes into batches of owned events. It knows nothing of any model, and can run on any thread.
 
 mod convert;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(crate) mod piece;
 mod record;
 
 use crate::event::Batch;

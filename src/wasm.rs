@@ -4,6 +4,7 @@
 mod arguments;
 mod failure;
 mod files;
+mod threads;
 mod wire;
 
 use crate::view::{DiagnosticCode, Millis};

@@ -41,3 +41,18 @@ export function timePerFrame(events, names) {
   if (!times.some(Boolean)) throw new Error(`The trace holds none of ${[...names].join(", ")}.`);
   return times;
 }
+
+/**
+ * The milliseconds of the longest event with one of these names that ends after a mark, on the mark's thread and clock.
+ * @param {TraceEvent[]} events
+ * @param {Set<string>} names
+ * @param {string} message
+ */
+export function longestAfterMark(events, names, message) {
+  const mark = events.find(({ name, args }) => name === "TimeStamp" && args?.data?.message === message);
+  if (mark?.tts === undefined) throw new Error(`The trace has no mark "${message}".`);
+  const { tts: from } = mark;
+  const own = events.filter(({ name, pid, tid }) => names.has(name) && pid === mark.pid && tid === mark.tid);
+  const lengths = own.flatMap(({ tts = 0, tdur = 0 }) => (tts + tdur > from ? [tdur / 1000] : []));
+  return lengths.reduce((longest, each) => Math.max(longest, each));
+}

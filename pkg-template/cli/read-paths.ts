@@ -1,12 +1,14 @@
 // Reads paths once, as history, for `report` and `export`.
 import type { Swarm } from "../model/api.js";
 import { TAG, type Chunk } from "../model/chunk.js";
+import type { Intake } from "../model/intake.js";
 import type { Diagnostic } from "../model/rows.js";
 import { reasonOf } from "../node/errors.js";
 import { findSources, readBytes } from "../node/sources.js";
 import { estimatePrice } from "../prices.js";
 import { inertLine } from "../text/inert.js";
-import { createSwarm } from "./engine.js";
+import { openModel } from "./engine.js";
+import { ingestParsed, startParsing } from "./parse-ahead.js";
 import { say } from "./say.js";
 import { UsageError } from "./usage.js";
 
@@ -54,7 +56,7 @@ async function sendSource({ source, optional, open }: Input, send: (chunk: Chunk
 }
 
 /** Files in a folder are passed over in silence, so `expectsEvents` says that an empty model would be a failure. */
-async function feed(swarm: Swarm, paths: string[]): Promise<{ expectsEvents: boolean }> {
+async function feed(swarm: Swarm, intake: Intake, paths: string[]): Promise<{ expectsEvents: boolean }> {
   const { files, unreadable } = await findSources(paths.filter((path) => path !== STANDARD_INPUT));
   const inputs: Input[] = files.map(({ path, ...file }) => ({ ...file, open: () => readBytes(path) }));
   if (paths.includes(STANDARD_INPUT))
@@ -69,9 +71,16 @@ async function feed(swarm: Swarm, paths: string[]): Promise<{ expectsEvents: boo
   let expectsEvents = inputs.length === 0;
   send({ ...TAG, kind: "backfill", id: 0, status: "started", omittedFiles: 0 });
   for (const failure of unreadable) send({ ...TAG, kind: "unreadable", ...failure });
-  for (const input of inputs) {
-    if ((await sendSource(input, send)) > 0 && input.optional) expectsEvents = true;
-    if (connection.state !== "open") break;
+  const pool = startParsing(files, intake);
+  try {
+    for (const [index, input] of inputs.entries()) {
+      const parsed = await pool.take(index);
+      const bytes = (parsed && ingestParsed(intake, input, parsed)) ?? (await sendSource(input, send));
+      if (bytes > 0 && input.optional) expectsEvents = true;
+      if (connection.state !== "open") break;
+    }
+  } finally {
+    pool.close();
   }
   connection.close();
   return { expectsEvents };
@@ -98,8 +107,8 @@ function sayDiagnostics(diagnostics: Diagnostic[]): void {
 export async function readPaths(paths: string[], now: string | undefined): Promise<{ swarm: Swarm; exitCode: number }> {
   if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
   const at = now === undefined ? Date.now() : parseNow(now);
-  const swarm = await createSwarm({ now: () => at, pricing: estimatePrice });
-  const { expectsEvents } = await feed(swarm, paths);
+  const { swarm, feeder } = await openModel({ now: () => at, pricing: estimatePrice });
+  const { expectsEvents } = await feed(swarm, feeder, paths);
   const { sessions, diagnostics } = swarm.getSnapshot();
   if (sessions.length === 0) {
     const error = diagnostics.find(({ severity }) => severity === "error");

@@ -132,6 +132,8 @@ export interface LoadProgress {
 export interface LoadOptions extends SourceOptions {
   signal?: AbortSignal;
   onProgress?: (progress: LoadProgress) => void;
+  /** How many workers parse the files beside the model. Default: none under 64 MiB, and else 2 to 4, by the cores. */
+  threads?: number;
 }
 
 /** Calls `listener` with each message, until the function that it returns is called. */

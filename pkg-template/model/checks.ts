@@ -99,8 +99,13 @@ export function checkIngestOptions(options: IngestOptions): void {
   }
 }
 
+const threads: Kind = {
+  wanted: "a whole number from 0 to 16",
+  test: (value) => isAmount(value) && Number.isInteger(value) && value <= 16,
+};
+
 export function checkLoadOptions(options: LoadOptions): void {
-  checkOptions(options, { signal, onProgress: callback });
+  checkOptions(options, { signal, onProgress: callback, threads });
   checkIngestOptions(options);
 }
 

@@ -1,6 +1,9 @@
 // Feeds one core, and knows what has to stop when an owner is pruned or the model is over.
+import type { ParserSetup } from "../threads/parse-protocol.js";
 import type { Input } from "./api.js";
 import { checkIngestOptions } from "./checks.js";
+import { coreOptions } from "./core-options.js";
+import { requireEngine } from "./engine.js";
 import { SwarmError } from "./errors.js";
 import { InputEncoder, sliceEnd } from "./input.js";
 import type { Intake, IntakeOptions, Replay } from "./intake.js";
@@ -39,12 +42,12 @@ export class Feeder implements Intake {
     const now = runtime.now();
     let [start, hasRoom, taken] = [0, true, true];
     do {
-      const end = sliceEnd(bytes, start);
+      const end = options.parsed ? bytes.length : sliceEnd(bytes, start);
       const slice = end - start === bytes.length ? bytes : bytes.subarray(start, end);
       const offset = options.offset === undefined ? undefined : options.offset + start;
       const feed = { source, live, format, owner, at, offset, replay: replay?.id, optional };
       hasRoom = this.#hasRoomFor(slice.length);
-      taken = hasRoom && core.ingest(slice, feed, now);
+      taken = hasRoom && core[options.parsed ? "ingest_parsed" : "ingest"](slice, feed, now);
       start = end;
     } while (taken && start < bytes.length);
     if (!hasRoom) core.report("memory-limit", source, NO_ROOM);
@@ -95,6 +98,10 @@ export class Feeder implements Intake {
 
   whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {
     return this.#jobs.add(owner, close);
+  }
+
+  parserSetup(): ParserSetup {
+    return { wasm: requireEngine("load"), options: coreOptions(this.#runtime.options) };
   }
 
   freshName(prefix: string): string {

@@ -17,7 +17,9 @@ const BYTES_PER_INPUT_BYTE = 32;
 
 /** What is freed lies between what is still held, so the last of the room is asked for in pieces. */
 const SCATTERED_BLOCKS = 8;
-const GROWTH = 1 / 10;
+
+/** It doubles while it is small. Pages that are never touched take no real memory. */
+const growthAt = (size: number): number => Math.max(size / 10, Math.min(size, 48 * MIB - size));
 
 const STOPPED = "This swarm has stopped, and keeps its last snapshot.";
 
@@ -86,7 +88,7 @@ export class Instance {
       return this.call((glue) => glue.make_room(roomAt(Math.min(size, granted / 2)), SCATTERED_BLOCKS));
     if (size > this.#sizeWithRoom) {
       // Each growth costs V8 a full garbage collection, so one by a few pages is followed by one that will last.
-      this.call((glue) => glue.make_room(size * GROWTH, 1));
+      this.call((glue) => glue.make_room(growthAt(size), 1));
       this.#sizeWithRoom = this.#memory.buffer.byteLength;
     }
     return true;

@@ -1,4 +1,5 @@
 // What `load` and `connect` need of a model.
+import type { ParserSetup } from "../threads/parse-protocol.js";
 import type { IngestOptions, Input } from "./api.js";
 import type { SwarmError } from "./errors.js";
 import type { OpenFile } from "./load-file.js";
@@ -8,6 +9,8 @@ export interface IntakeOptions extends IngestOptions {
   replay?: Replay;
   /** The source was found in a folder, so it is passed over in silence if nothing in it is recognised. */
   optional?: boolean;
+  /** The input is the `batch` of a `ParsedPiece`. All of a source comes in this way, or none of it. */
+  parsed?: boolean;
 }
 
 /** While it lasts, old agents with no ending are `unknown`. Its sources need not be ended. */
@@ -33,6 +36,8 @@ export interface Intake {
    * Returns the function that cancels this.
    */
   whileOwned: (owner: string | undefined, close: (failure?: SwarmError) => void) => () => void;
+  /** What a thread needs to parse for this model. */
+  parserSetup: () => ParserSetup;
   /** A name that no other unnamed source of this model has. */
   freshName: (prefix: string) => string;
   /** Gives a promise while the model is behind with what it was given. A reader that can wait awaits it. */

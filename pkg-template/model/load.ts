@@ -1,4 +1,6 @@
 // Reads history from files, folders, responses and streams.
+import { ParsePool } from "../threads/parse-pool.js";
+import type { FileToParse, ParsedPiece } from "../threads/parse-protocol.js";
 import type { LoadOptions, LoadProgress, Loadable } from "./api.js";
 import { checkLoadOptions } from "./checks.js";
 import { bytesOf } from "./chunk.js";
@@ -6,7 +8,7 @@ import { SwarmError, messageOf } from "./errors.js";
 import type { Intake, IntakeOptions } from "./intake.js";
 import { readFile } from "./load-file.js";
 import { createPacer, piecesOf } from "./load-pace.js";
-import { discard, pull } from "./load-pull.js";
+import { discard, pull, unlessAborted } from "./load-pull.js";
 import { type Content, type LoadSource, inputsOf, isOneSource, listSources } from "./load-sources.js";
 
 const READ_AHEAD_FILES = 8;
@@ -38,6 +40,12 @@ async function* read(opened: Opened, signal: AbortSignal): AsyncGenerator<Uint8A
   }
 }
 
+const fileOf = ({ name, content, optional }: LoadSource, { format }: LoadOptions): FileToParse | undefined =>
+  "blob" in content ? { source: name, content: content.blob, size: content.blob.size, format, optional } : undefined;
+
+const isParsed = (piece: ParsedPiece | Uint8Array | string): piece is ParsedPiece =>
+  typeof piece === "object" && "batch" in piece;
+
 const totalOf = (sources: LoadSource[]): number | null =>
   sources.reduce<number | null>((sum, { size }) => (sum === null || size === null ? null : sum + size), 0);
 
@@ -46,6 +54,7 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
   const pace = createPacer(intake);
   const replay = intake.beginReplay(owner, false);
   let sources: LoadSource[] = [];
+  let pool: ParsePool | undefined;
   try {
     sources = await listSources(intake, inputs, options.source, signal, pace);
     const progress: LoadProgress = {
@@ -56,21 +65,28 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
       sourcesTotal: sources.length,
     };
     const tell = (): void => intake.guard(() => onProgress?.({ ...progress }));
-    const ahead = sources.slice(0, READ_AHEAD_FILES).map(({ content }) => open(content));
+    const files = sources.map((source) => fileOf(source, options));
+    pool = new ParsePool(files, () => intake.parserSetup(), options.threads);
+    const openAhead = ({ content }: LoadSource, index: number): Opened | undefined =>
+      pool?.has(index) ? undefined : open(content);
+    const ahead = sources.slice(0, READ_AHEAD_FILES).map(openAhead);
 
     for (const [index, { name: source, content, optional }] of sources.entries()) {
       signal.throwIfAborted();
       const later = sources[index + READ_AHEAD_FILES];
-      if (later) ahead.push(open(later.content));
+      if (later) ahead.push(openAhead(later, index + READ_AHEAD_FILES));
       progress.source = source;
       if ("blob" in content) intake.keepFile(source, content, owner);
 
       const continuing: IntakeOptions = { source, format, owner, live: false, replay, optional };
       let next: IntakeOptions = { ...continuing, offset: 0 };
       try {
-        for await (const piece of read(ahead.shift() as Opened, signal)) {
+        const opened = ahead.shift();
+        const parsed = opened ? undefined : await unlessAborted(pool.take(index), signal);
+        for await (const piece of parsed ?? read(opened ?? open(content), signal)) {
           signal.throwIfAborted();
-          intake.ingest(piece, next);
+          if (isParsed(piece)) intake.ingest(piece.batch, { ...next, parsed: true });
+          else intake.ingest(piece, next);
           next = continuing;
           progress.bytesDone += piece.length;
           // A file may have grown since it was listed.
@@ -93,6 +109,7 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
       await pace();
     }
   } finally {
+    pool?.close();
     for (const { content } of sources) if ("stream" in content) discard(content.stream);
     replay.done();
   }

@@ -3,6 +3,7 @@ import type { SwarmOptions } from "./api.js";
 import { Audience, type Listener } from "./audience.js";
 import { isPrice } from "./checks.js";
 import { type Core, CoreHandle } from "./core-handle.js";
+import { coreOptions } from "./core-options.js";
 import { SwarmError, disposedError, messageOf } from "./errors.js";
 import { guard, readClock, tellHost } from "./host.js";
 import { withFailure } from "./last-snapshot.js";
@@ -10,19 +11,6 @@ import type { Notification, Outbox, Snapshot } from "./rows.js";
 import { Store, deepFreeze, readPatch } from "./store.js";
 
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-const LIMITS = ["historyLimit", "maxResultBytes", "maxRecordBytes", "maxMemoryBytes"] as const;
-const DURATIONS = ["settleMs", "errorHoldMs", "quietMs", "stallMs", "abandonMs", "flushMs", "nameGraceMs"] as const;
-
-/** The core takes whole numbers, and `Infinity` becomes the largest. */
-function coreOptions(options: SwarmOptions): Record<string, number | boolean> {
-  const given = (names: readonly (typeof LIMITS | typeof DURATIONS)[number][], most: number): [string, number][] =>
-    names.flatMap((name) => (options[name] === undefined ? [] : [[name, Math.min(Math.ceil(options[name]), most)]]));
-  return {
-    ...Object.fromEntries([...given(LIMITS, 2 ** 31 - 1), ...given(DURATIONS, Number.MAX_SAFE_INTEGER)]),
-    askForNames: options.namer !== undefined,
-    askForVerdicts: options.validate !== undefined,
-  };
-}
 
 /** Answers from the core are JSON text. */
 export const parse = <T>(json: string | undefined): T | undefined =>
@@ -40,7 +28,7 @@ export class Runtime {
   onPatches: (patches: readonly Uint8Array[]) => void = () => {};
   /** Called when a deadline is due. A worker whose clock is the page's has the page tick instead. */
   onDeadline: () => void = () => this.tick();
-  readonly #options: SwarmOptions;
+  readonly options: SwarmOptions;
   /** Gone once the model is over, so that its memory can be collected. */
   #handle: CoreHandle | undefined;
   #failed: { error: SwarmError; snapshot: Snapshot } | undefined;
@@ -57,7 +45,7 @@ export class Runtime {
   #timer: { deadline: number; handle: ReturnType<typeof setTimeout> } | undefined;
 
   constructor(options: SwarmOptions, handle = CoreHandle.open(coreOptions(options))) {
-    this.#options = options;
+    this.options = options;
     this.#handle = handle;
     handle.onFailure = (failure) => this.#fail(failure);
   }
@@ -87,7 +75,7 @@ export class Runtime {
   }
 
   now(): number {
-    return readClock(this.#options);
+    return readClock(this.options);
   }
 
   /** Follows a change that is announced at once. */
@@ -113,7 +101,7 @@ export class Runtime {
   /** A runtime for the model as it was. Its clock stands still, and it has no listeners. */
   at(time: number, sessionId: string | undefined): Runtime {
     this.#price();
-    const { onError } = this.#options;
+    const { onError } = this.options;
     const past = new Runtime(
       { now: () => time, ...(onError && { onError }) },
       this.handle.adopt(this.core.at(time, sessionId)),
@@ -161,7 +149,7 @@ export class Runtime {
   reportError(error: unknown, what: string): void {
     if (this.#isOwnFailure(error)) return;
     this.noteThrow(what, messageOf(error));
-    tellHost(this.#options, error);
+    tellHost(this.options, error);
   }
 
   /** It shows with the next snapshot. Telling subscribers now would run one that always throws for ever. */
@@ -188,7 +176,7 @@ export class Runtime {
     this.#stop();
     this.onFailure(error);
     this.changedQuietly();
-    tellHost(this.#options, error);
+    tellHost(this.options, error);
   }
 
   #isOwnFailure(error: unknown): boolean {
@@ -205,7 +193,7 @@ export class Runtime {
   }
 
   #drain(): void {
-    if (this.#audience.hasListeners() || this.#options.validate || this.#options.namer) this.#price();
+    if (this.#audience.hasListeners() || this.options.validate || this.options.namer) this.#price();
     if (this.isOver || this.#awaitedPrices.size > 0) return;
     const outbox = deepFreeze(parse<Outbox>(this.core.take_outbox()));
     this.#schedule(this.core.next_deadline());
@@ -245,7 +233,7 @@ export class Runtime {
   }
 
   #price(): void {
-    const { pricing } = this.#options;
+    const { pricing } = this.options;
     if (!pricing) return;
     for (const model of this.unlessOver((core) => core.take_new_models()) ?? []) {
       this.guard(() => {

@@ -23,7 +23,7 @@ export class Link {
   readonly files = new LoadedFiles();
   readonly #id = crypto.getRandomValues(new Uint32Array(2)).join("-");
   readonly #thread: Thread;
-  readonly #options: SwarmOptions;
+  readonly options: SwarmOptions;
   readonly #channel: Channel<WorkerSide>;
   readonly #closed = new AbortController();
   /** What every call gets once the model is over. */
@@ -33,7 +33,7 @@ export class Link {
 
   constructor(thread: Thread, options: SwarmOptions) {
     this.#thread = thread;
-    this.#options = options;
+    this.options = options;
     this.#channel = new Channel(thread.endpoint, this.#id);
     this.#channel.onBusy = thread.setBusy;
   }
@@ -41,7 +41,7 @@ export class Link {
   async open(): Promise<Handle> {
     const { endpoint, isOurs } = this.#thread;
     const { signal } = this.#closed;
-    const callbacks = callbacksOf(this.#options, this.files, (error, what) => this.#reportError(error, what));
+    const callbacks = callbacksOf(this.options, this.files, (error, what) => this.#reportError(error, what));
     const ours = this.#pageSide(callbacks);
     let isOpen = false;
     const die = (why: string): void => {
@@ -55,9 +55,9 @@ export class Link {
       receive(endpoint, (message: Envelope) => this.#channel.take(message, ours), signal);
       watchThread(endpoint, isOurs, die, signal);
       const opened = await this.#channel.call("open", {
-        options: dataOf(this.#options),
+        options: dataOf(this.options),
         callbacks: Object.keys(callbacks),
-        now: this.#options.now && readClock(this.#options),
+        now: this.options.now && readClock(this.options),
         wasm: isOurs ? wasmBase64 : undefined,
       });
       for (const name of opened.formats) formats.add(name);
@@ -127,7 +127,7 @@ export class Link {
       },
       wake: () => this.guard(() => this.call("invoke", MODEL_HANDLE, "tick", []), "The clock"),
       error: (error) => {
-        if (!this.#ending) tellHost(this.#options, unpackError(error));
+        if (!this.#ending) tellHost(this.options, unpackError(error));
       },
       fail: (error) => this.#fail(unpackError(error) as SwarmError),
     };
@@ -135,15 +135,15 @@ export class Link {
 
   /** A worker cannot wait for the page's clock, so the time goes ahead of each call. */
   #sendTime(): void {
-    if (!this.#options.now) return;
-    const time = readClock(this.#options);
+    if (!this.options.now) return;
+    const time = readClock(this.options);
     if (time !== this.#sentTime) this.#channel.tell("setClock", (this.#sentTime = time));
   }
 
   #reportError(error: unknown, what: string): void {
     if (error === this.#ending && error !== undefined) return;
     this.#channel.tell("noteThrow", what, messageOf(error));
-    tellHost(this.#options, error);
+    tellHost(this.options, error);
   }
 
   #fail(error: SwarmError): void {
@@ -152,7 +152,7 @@ export class Link {
     if (wasOver) return;
     this.jobs.close(undefined, error);
     this.mirror.fail(error);
-    tellHost(this.#options, error);
+    tellHost(this.options, error);
   }
 
   #close(error: SwarmError): void {

@@ -1,10 +1,13 @@
 // Carries the input of one load or connection to the worker, no faster than the worker reads it.
+import { wasmBase64 } from "../generated/wasm-base64.js";
 import type { Input } from "../model/api.js";
 import { checkIngestOptions } from "../model/checks.js";
+import { coreOptions } from "../model/core-options.js";
 import type { SwarmError } from "../model/errors.js";
 import { inputBytes } from "../model/input.js";
 import type { Intake, IntakeOptions, Replay } from "../model/intake.js";
 import type { OpenFile } from "../model/load-file.js";
+import type { ParserSetup } from "../threads/parse-protocol.js";
 import type { Link } from "./link.js";
 
 /** Enough to keep the worker busy while the page draws, and little for a read to wait behind. */
@@ -85,6 +88,10 @@ export class RemoteIntake implements Intake {
   whileOwned(owner: string | undefined, close: (failure?: SwarmError) => void): () => void {
     this.#close = close;
     return this.#link.jobs.add(owner, close);
+  }
+
+  parserSetup(): ParserSetup {
+    return { wasm: wasmBase64, options: coreOptions(this.#link.options) };
   }
 
   freshName(prefix: string): string {

@@ -39,13 +39,22 @@ async function takeAsScript(entry, globalName) {
   return outputFiles.map(({ text }) => text).join("");
 }
 
-/** The worker as a file for hosts to serve, and as text that starts without one. */
-async function bundleWorker() {
+/**
+ * Makes a module whose `script` is the text of a worker, which then starts without a file.
+ * @param {string} entry
+ * @param {string} module
+ */
+async function inlineScript(entry, module) {
+  fs.writeFileSync(path.join(PKG, module), `export const script = ${JSON.stringify(await takeAsScript(entry))};\n`);
+}
+
+/** The model's worker is also a file, for hosts to serve. */
+async function bundleWorkers() {
+  await inlineScript("threads/parser-entry", "threads/parser-script.js");
   const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
   fs.writeFileSync(path.join(PKG, "worker", "release.js"), `export const release = ${JSON.stringify(version)};\n`);
   fs.writeFileSync(path.join(PKG, "swarmlens.worker.js"), await takeAsScript("worker/file-entry"));
-  const script = JSON.stringify(await takeAsScript("worker/inline-entry"));
-  fs.writeFileSync(path.join(PKG, "worker", "script.js"), `export const script = ${script};\n`);
+  await inlineScript("worker/inline-entry", "worker/script.js");
 }
 
 /** The model and the elements as one classic script, for pages that cannot load modules. */
@@ -79,7 +88,7 @@ function buildViewer() {
 async function compile() {
   fs.rmSync(PKG, { recursive: true, force: true });
   compileModules();
-  await bundleWorker();
+  await bundleWorkers();
   await bundleClassicScript();
   await bundleReport();
   buildViewer();

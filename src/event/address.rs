@@ -2,10 +2,11 @@
 
 use super::{Actor, Who};
 use crate::hash::Key;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The kinds of [`Actor`], and the session as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Naming {
     Session,
     Main,
@@ -17,7 +18,7 @@ pub(crate) enum Naming {
 }
 
 /// An owned [`Who`].
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub session: Option<Arc<str>>,
     pub naming: Naming,

@@ -2,11 +2,13 @@
 
 use super::{Address, Channel, Content, Repeat, When};
 use crate::hash::Key;
+use crate::readers::{Format, FormatIndex};
 use crate::view::DiagnosticCode;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Batch {
     pub addresses: Vec<Address>,
     pub items: Vec<Item>,
@@ -14,6 +16,7 @@ pub(crate) struct Batch {
     pub text: String,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Item {
     Event(Parsed),
     Problem(Problem),
@@ -27,6 +30,7 @@ pub(crate) enum Item {
 }
 
 /// An event that is yet to be dated and numbered.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Parsed {
     /// An index into the batch's addresses.
     pub address: usize,
@@ -36,7 +40,8 @@ pub(crate) struct Parsed {
     pub key: Key,
     pub when: When,
     pub channel: Channel,
-    pub producer: &'static str,
+    #[serde(with = "FormatIndex")]
+    pub format: Format,
     pub replayed: bool,
     /// Its time is earlier than its record's writing, so its order of arrival says nothing.
     pub looks_back: bool,
@@ -48,13 +53,14 @@ pub(crate) struct Parsed {
 }
 
 /// Where a record lies in its source.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(Rust, packed(4))]
 pub(crate) struct Place {
     pub offset: u64,
     pub len: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Problem {
     pub code: DiagnosticCode,
     pub line: u64,

@@ -19,6 +19,7 @@ pub(crate) use text::Text;
 use crate::hash::Key;
 use crate::readers::Format;
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
+use serde::{Deserialize, Serialize};
 
 /// Takes the events of one record.
 pub(crate) trait Sink {
@@ -53,7 +54,7 @@ pub(crate) struct Header {
 }
 
 /// Where a source stands to the run. When two tell the same thing, the later variant's version is kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Channel {
     /// Callbacks from the runtime, which may not name the agent that they concern.
     Hook,
@@ -64,7 +65,7 @@ pub(crate) enum Channel {
     Record,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum When {
     Stated(Millis),
     /// The record has no time, but is written as things happen: a live one is dated by its arrival.
@@ -185,7 +186,7 @@ pub(crate) enum Fact<'a> {
 }
 
 /// Of two words on one call's wait, the later variant says more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum WaitKind {
     Permission,
     /// A question or an elicitation.
@@ -196,7 +197,7 @@ pub(crate) enum WaitKind {
     Yield,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum ClientState {
     /// Some agent works, and no prompt is open.
     Busy,
@@ -259,7 +260,7 @@ pub(crate) struct Profile<'a> {
     pub with_end: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Role {
     /// Its records begin with no task. It is internal unless it uses tools or a call turns out to have started it.
     Unprompted,
@@ -271,7 +272,7 @@ pub(crate) enum Role {
     Internal,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Cause {
     /// Opens a span, unless one is open. After an end, it is a retry.
     Start,
@@ -331,7 +332,7 @@ impl<'a> Ending<'a> {
 }
 
 /// Who tells of an ending, from the least to the most to be believed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Witness {
     /// A reply that may have been the last. It counts only if nothing follows it for a long time.
     Guess,
@@ -394,7 +395,7 @@ impl<'a> FileUse<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum FileAction {
     Read,
     /// The file is made, or replaced whole.

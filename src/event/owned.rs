@@ -7,10 +7,11 @@ use super::{Address, Cause, ClientState, FileAction, Role, WaitKind, Witness};
 use crate::hash::Key;
 use crate::options::ParentState;
 use crate::view::{AgentResult, EntryKind, Millis, Reason, Status, ToolStatus};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// What an event says. Where a variant's comment names a text, that is the event's.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum Content {
     // Of a session. `proves` is whether the event shows that its subject exists.
     Info {
@@ -121,14 +122,14 @@ pub(crate) enum Content {
 }
 
 /// Where the first two of an event's three strings end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Lengths {
     pub id: u32,
     pub tool: u16,
 }
 
 /// How a preview stands to its record.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(Rust, packed(1))]
 pub(crate) struct Shown {
     /// Which value of the record holds the whole text.
@@ -141,14 +142,14 @@ impl std::hash::Hash for Shown {
     fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Info {
     pub title: Option<Arc<str>>,
     pub cwd: Option<Arc<str>>,
     pub permission_mode: Option<Arc<str>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Description {
     pub name: Option<Arc<str>>,
     pub fallback_name: Option<Arc<str>>,
@@ -163,7 +164,7 @@ pub(crate) struct Description {
     pub role: Option<Role>,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Task {
     pub preview: Arc<str>,
     pub shown: Shown,
@@ -172,7 +173,7 @@ pub(crate) struct Task {
 }
 
 /// What a call that starts a subagent asks for.
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct SpawnRequest {
     pub name: Option<Arc<str>>,
     pub agent_type: Option<Arc<str>>,
@@ -180,7 +181,7 @@ pub(crate) struct SpawnRequest {
     pub background: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub status: Status,
     pub reason: Reason,
@@ -191,13 +192,13 @@ pub(crate) struct Outcome {
 }
 
 /// The texts of an ending. Witnesses that say the same share one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Said {
     pub result: Option<AgentResult>,
     pub error: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Counts {
     /// Input, output, cache reads, cache writes, and the part of those that went to the one-hour cache.
     pub tokens: [u32; 5],
@@ -206,7 +207,7 @@ pub(crate) struct Counts {
     pub scope: UsageScope,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum UsageScope {
     /// A reply in its agent's own conversation.
     #[default]
@@ -217,13 +218,13 @@ pub(crate) enum UsageScope {
     Shared,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct WorkflowName {
     pub run: Option<Arc<str>>,
     pub task: Option<Arc<str>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct WorkflowReport {
     pub id: WorkflowName,
     pub name: Option<Arc<str>>,
@@ -235,7 +236,7 @@ pub(crate) struct WorkflowReport {
     pub outcome: Option<Status>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum HostSaid {
     ParentState(ParentState),
     Renamed,

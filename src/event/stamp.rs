@@ -2,6 +2,7 @@
 
 use super::Channel;
 use crate::view::Millis;
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// How a time was come by, from the least to the most telling.
@@ -37,7 +38,7 @@ pub(crate) struct Stamp {
 }
 
 /// How a record may repeat what is told elsewhere.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Repeat {
     #[default]
     No,

@@ -127,7 +127,7 @@ impl<'a> RecordSink<'a> {
             key,
             when: header.when,
             channel: header.channel,
-            producer: header.format.producer(),
+            format: header.format,
             replayed: header.replayed,
             looks_back: header.looks_back || stated != self.time,
             repeat: match (may_be_copy, header.echo) {

@@ -65,6 +65,11 @@ const FORMATS: &[(&str, &str, NewReader)] = &[
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Format(usize);
 
+/// A format as it passes between the threads of one build.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Format")]
+pub(crate) struct FormatIndex(usize);
+
 impl Format {
     /// The format with this name, such as `claude-hooks`.
     pub fn named(name: &str) -> Option<Self> {

@@ -188,7 +188,8 @@ impl Swarm {
             let message = "a time is far from those around it, and was not believed";
             self.diagnostics.add(DiagnosticCode::InvalidTime, &intake.origin.name, parsed.line, message, 1);
         }
-        (intake.delivery.producer, intake.delivery.heard) = (parsed.producer, arrival.date().filter(|_| arrival.live));
+        (intake.delivery.producer, intake.delivery.heard) =
+            (parsed.format.producer(), arrival.date().filter(|_| arrival.live));
         Stamp {
             time: dated.time,
             setback: dated.setback,

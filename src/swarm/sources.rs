@@ -50,28 +50,56 @@ impl Swarm {
         if bytes.is_empty() && feed.offset != Some(0) {
             return Ok(());
         }
-        self.check_memory(feed.source)?;
-        let (key, (mut source, bytes)) = (Key::of(feed.source), self.seek(bytes, &feed));
-        if feed.live {
-            self.release(source.origin.hold.take());
-        }
-        feed.owner.inspect(|owner| self.sources.owners.add(key, owner));
-        let (expectation, owner) =
-            (Expectation { format: feed.format, optional: feed.optional }, feed.owner.map(Arc::from));
-        source.last_feed = LastFeed { live: feed.live, expectation, owner, at: feed.at, replay: feed.replay };
+        let (mut source, bytes) = self.prepare(bytes, &feed)?;
+        let expectation = source.last_feed.expectation;
         let outcome = bytes.chunks(SLICE_BYTES).enumerate().try_for_each(|(number, slice)| {
             if number > 0 {
                 self.check_memory(feed.source)?;
             }
             self.read(&mut source.origin, &feed, |batch| source.parser.push(slice, expectation, batch));
-            source.received += slice.len() as u64;
-            let held = SOURCE_BYTES + feed.source.len() + source.parser.held_bytes();
-            self.sources.bytes = self.sources.bytes + held - std::mem::replace(&mut source.bytes, held);
-            self.charge();
+            self.count_in(&mut source, slice.len(), &feed);
             Ok(())
         });
-        self.sources.open.insert(key, source);
+        self.sources.open.insert(Key::of(feed.source), source);
         outcome
+    }
+
+    /// As `ingest`, for bytes that another thread has parsed. All of a source comes in this way, or none of it.
+    #[cfg(any(test, target_arch = "wasm32"))]
+    pub(crate) fn ingest_parsed(
+        &mut self,
+        mut piece: crate::parser::piece::Piece,
+        feed: Feed,
+        now: Millis,
+    ) -> Result<(), MemoryLimit> {
+        self.set_time(now, feed.live);
+        let (mut source, _) = self.prepare(b"", &feed)?;
+        self.take_in(&mut piece.batch, &mut source.origin, &feed);
+        self.count_in(&mut source, piece.len, &feed);
+        self.sources.open.insert(Key::of(feed.source), source);
+        Ok(())
+    }
+
+    /// As `seek`, unless the model is full. It also notes how the source is being fed.
+    fn prepare<'a>(&mut self, bytes: &'a [u8], feed: &Feed) -> Result<(Box<Source>, &'a [u8]), MemoryLimit> {
+        self.check_memory(feed.source)?;
+        let (mut source, bytes) = self.seek(bytes, feed);
+        if feed.live {
+            self.release(source.origin.hold.take());
+        }
+        feed.owner.inspect(|owner| self.sources.owners.add(Key::of(feed.source), owner));
+        let (expectation, owner) =
+            (Expectation { format: feed.format, optional: feed.optional }, feed.owner.map(Arc::from));
+        source.last_feed = LastFeed { live: feed.live, expectation, owner, at: feed.at, replay: feed.replay };
+        Ok((source, bytes))
+    }
+
+    /// Moves a source on by the `len` bytes that were read, and charges for what it holds.
+    fn count_in(&mut self, source: &mut Source, len: usize, feed: &Feed) {
+        source.received += len as u64;
+        let held = SOURCE_BYTES + feed.source.len() + source.parser.held_bytes();
+        self.sources.bytes = self.sources.bytes + held - std::mem::replace(&mut source.bytes, held);
+        self.charge();
     }
 
     /// No more bytes will come. More input under this name starts again at byte 0.

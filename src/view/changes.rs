@@ -91,6 +91,7 @@ shown! {
     }
 
     /// An agent's result, up to `maxResultBytes`.
+    #[derive(serde::Deserialize)]
     pub struct AgentResult {
         /// The text. It ends in `…` if it was cut.
         pub text: String,

@@ -12,6 +12,7 @@ codes! {
     }
 
     /// The kinds of diagnostic.
+    #[derive(serde::Deserialize)]
     pub enum DiagnosticCode {
         /// A source ended with nothing recognised in it.
         UnrecognisedSource,

@@ -4,6 +4,7 @@ use super::{Millis, Status, ToolStatus};
 
 codes! {
     /// What an entry records.
+    #[derive(serde::Deserialize)]
     pub enum EntryKind {
         /// A message to the agent.
         Prompt,

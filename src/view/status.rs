@@ -2,6 +2,7 @@
 
 codes! {
     /// Where an agent or a dispatch stands.
+    #[derive(serde::Deserialize)]
     pub enum Status {
         /// At work.
         Running,
@@ -24,6 +25,7 @@ codes! {
     }
 
     /// The evidence that decided a status.
+    #[derive(serde::Deserialize)]
     pub enum Reason {
         /// It started, and was heard from recently.
         Working,
@@ -90,6 +92,7 @@ codes! {
     }
 
     /// How a tool call went.
+    #[derive(serde::Deserialize)]
     pub enum ToolStatus {
         /// No result yet.
         Running,

@@ -125,6 +125,17 @@ test("what a listener or an option throws reaches onError as it is, and is a dia
   assert.deepEqual([...new Set(codesOf(swarm))], ["callback-failed"]);
 });
 
+test("the past stays in the worker, and is read in the same way", async (t) => {
+  const [here, { swarm }] = [await openHere(t), await openInWorker(t)];
+  const blobs = files();
+  await Promise.all([here.load(blobs), swarm.load(blobs)]);
+  const [expected, past] = [here.at(T0 + 2000), await swarm.at(T0 + 2000)];
+  assert.deepEqual([past.getSnapshot(), await past.history("a")], [expected.getSnapshot(), expected.history("a")]);
+  assert.deepEqual([(await past.agent("a")).status, (await swarm.agent("a")).status], ["running", "completed"]);
+  await Promise.all([past.dispose(), past.dispose(), expected.dispose()]);
+  await assert.rejects(past.history("a"), { code: "disposed" });
+});
+
 test("a backfill is ended from the page", async (t) => {
   const { swarm } = await openInWorker(t);
   const backfill = await swarm.beginBackfill("pane");
