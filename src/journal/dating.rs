@@ -61,6 +61,10 @@ impl SourceClock {
             Grade::Stated if !looks_back => self.setback(time, arrival.now),
             _ => 0,
         };
+        // A dated record that comes next may state a time from before this one's arrival.
+        if let Some((high, _)) = self.high.as_mut().filter(|_| arrival.live && grade == Grade::Arrival && !absurd) {
+            *high = time.max(*high);
+        }
         Dated { time, grade, setback: setback.clamp(0, u32::MAX.into()) as u32, absurd }
     }
 
@@ -122,6 +126,14 @@ mod tests {
         ] {
             assert_eq!(last_of(&records, live).setback, setback, "{name}");
         }
+    }
+
+    #[test]
+    fn a_dated_live_record_stays_after_an_undated_one() {
+        let (mut clock, at) = (SourceClock::default(), |now| Arrival { now: NOW + now, live: true, at: None });
+        clock.date(When::Stated(NOW), false, at(5), NOW);
+        clock.date(When::Missing, false, at(105), NOW + 105);
+        assert_eq!(clock.date(When::Stated(NOW + 100), false, at(105), NOW + 105).setback, 5);
     }
 
     #[test]
