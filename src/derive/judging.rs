@@ -134,6 +134,9 @@ impl<'a> Scene<'a> {
         let possible = if agent == MAIN || self.is_teammate(agent) { Status::Idle } else { Status::Completed };
         let is_since_start = |call: Stamp| known.clock.first.is_some_and(|first| call.is_after(first.stamp));
         let prompt_heard = waiting.filter(|waiting| waiting.inferred).and_then(|waiting| waiting.since.at());
+        let heard = self.heard(agent).max(prompt_heard.map(|since| since.min(self.evidence.now)));
+        // Hooks do not show an answer, so without a time their wait says nothing of now. A run that is suspended does.
+        let stands = |waiting: &Waiting| heard.is_some() || waiting.since.channel != Channel::Hook;
         AgentCase {
             ending: if agent == MAIN { self.main_ending() } else { self.subagent_ending(agent) },
             possible_ending: self
@@ -142,7 +145,7 @@ impl<'a> Scene<'a> {
                 .map(|_| Verdict::inferred(possible, Reason::LastMessage)),
             cut_off: None,
             stopped_with_it: false,
-            waiting: waiting.map(|waiting| Verdict {
+            waiting: waiting.filter(stands).map(|waiting| Verdict {
                 status: Status::Waiting,
                 reason: waiting.kind.reason(),
                 inferred: waiting.inferred,
@@ -150,7 +153,7 @@ impl<'a> Scene<'a> {
             has_open_tool: self.open_calls(agent).next().is_some()
                 || (self.derived.windows.call.is_some_and(is_since_start) && self.is_in_window(agent)),
             has_active_child: self.has_active_child(agent),
-            heard: self.heard(agent).max(prompt_heard.map(|since| since.min(self.evidence.now))),
+            heard,
             loading: !known.live && self.evidence.holds.is_held(self.seat(agent)),
             is_vouched_for: self.lifetime_of(agent).is_vouched_for() || self.facts.lifetime.host_active().is_some(),
         }

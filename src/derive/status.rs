@@ -62,8 +62,8 @@ pub(crate) fn judge_agent(case: &AgentCase, options: &Options, now: Millis) -> (
             None,
         );
     }
-    if let Some((waiting, heard)) = case.waiting.zip(case.heard) {
-        return match Some(heard.saturating_add(LONGEST_WAIT_MS)).filter(|_| !case.is_vouched_for) {
+    if let Some(waiting) = case.waiting {
+        return match case.heard.map(|heard| heard.saturating_add(LONGEST_WAIT_MS)).filter(|_| !case.is_vouched_for) {
             Some(limit) if limit <= now => (Verdict::inferred(Status::Abandoned, Reason::Silent), None),
             limit => (waiting, limit),
         };
@@ -201,6 +201,7 @@ mod tests {
             ),
             ("waiting", waiting(), [Waiting, Waiting, Waiting, Abandoned]),
             ("waiting in a live process", AgentCase { is_vouched_for: true, ..waiting() }, [Waiting; 4]),
+            ("waiting, with no time known", AgentCase { heard: None, ..waiting() }, [Waiting; 4]),
             ("cut off", AgentCase { cut_off, ..waiting() }, [Abandoned; 4]),
             ("stopped with its parent", AgentCase { cut_off, stopped_with_it: true, ..heard() }, [Stopped; 4]),
         ] {
