@@ -162,7 +162,7 @@ impl Run {
         match kind {
             b"SUBAGENT_STARTED" => self.subagents.start(who, record, &mut self.calls, out),
             b"SUBAGENT_FINISHED" => self.subagents.finish(who, record, answer.as_deref(), &self.calls, out),
-            _ => out.emit(who, Fact::End(error_ending(record))),
+            _ => self.subagents.end(who, error_ending(record), out),
         }
     }
 
@@ -222,7 +222,9 @@ impl Run {
         let answer = self.answers.remove(&key_of(main));
         match ending {
             Some(ending) => {
-                if let Some(error) = ending.error {
+                if ending.outcome == Status::Stopped {
+                    self.subagents.stop_all(main, out);
+                } else if let Some(error) = ending.error {
                     out.say(main, EntryKind::Error, error);
                 }
                 let said = answer.as_deref().map(|answer| Text::derived(answer, record.missing()));

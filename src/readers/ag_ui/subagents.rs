@@ -1,15 +1,18 @@
 //! Subagents. One that finishes as `suspended` waits, and is started again under its id in the next run.
 
 use super::calls::Calls;
-use super::{key_of, tanstack};
+use super::{key_of, subagent_id, tanstack};
 use crate::event::{Actor, Cause, Ending, Fact, Profile, Text, WaitKind, Who, Witness};
 use crate::hash::{Key, KeyMap, KeySet};
 use crate::readers::Out;
 use crate::scan::{Value, fields};
 use crate::view::Status;
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub(super) struct Subagents {
+    /// The ids of those that have not ended.
+    open: BTreeSet<String>,
     parents: KeyMap<Key>,
     /// Those that were suspended in this run, and their parents.
     suspended: KeySet,
@@ -36,6 +39,7 @@ impl Subagents {
         if let Some(parent) = parent.str().map(Key::of).or(caller) {
             self.parents.insert(key_of(who), parent);
         }
+        self.open.extend(subagent_id(who).map(String::from));
         self.suspended.remove(&key_of(who));
         // The description is the task for some servers, and for others the same for every agent of its name.
         let asked = spawning.and_then(|call| call.task.as_deref());
@@ -61,8 +65,7 @@ impl Subagents {
         // LangGraph reports a success with no result for the parent of a subagent that is suspended a second time.
         let is_suspended = outcome.get("type").is("suspended") || (is_above_suspended && result.is_none());
         if !is_suspended {
-            self.parents.remove(&agent);
-            return out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Runtime).saying(result)));
+            return self.end(who, Ending::new(Status::Completed, Witness::Runtime).saying(result), out);
         }
         self.suspended.insert(agent);
         match self.parents.get(&agent) {
@@ -82,6 +85,19 @@ impl Subagents {
         out.emit(who, wait);
     }
 
+    pub fn end(&mut self, who: Who, ending: Ending, out: &mut Out) {
+        self.open.remove(subagent_id(who).unwrap_or_default());
+        self.parents.remove(&key_of(who));
+        out.emit(who, Fact::End(ending));
+    }
+
+    /// A run that is cancelled takes its subagents with it, and need not say so.
+    pub fn stop_all(&self, main: Who, out: &mut Out) {
+        for id in &self.open {
+            out.emit(main.other(Actor::Id(id)), Fact::End(Ending::new(Status::Stopped, Witness::Parent)));
+        }
+    }
+
     pub fn is_suspended(&self, who: Who) -> bool {
         self.suspended.contains(&key_of(who))
     }
@@ -91,6 +107,6 @@ impl Subagents {
     }
 
     pub fn forget_suspensions(&mut self) {
-        *self = Self { parents: std::mem::take(&mut self.parents), ..Self::default() };
+        (self.suspended, self.above_suspended, self.has_suspended_orphan) = Default::default();
     }
 }

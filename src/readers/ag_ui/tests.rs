@@ -150,6 +150,16 @@ fn an_abort_is_a_stop_and_any_other_error_a_failure() {
     }
 }
 
+#[test]
+fn a_cancelled_run_stops_the_subagents_that_are_still_at_work() {
+    let cancelled = run_finished(json!({"outcome": {"type": "cancelled"}}));
+    let events = in_run(&[started("a", "c"), started("b", "d"), finished("a", json!({})), cancelled]);
+    assert_eq!(
+        events.only(&["End"]),
+        ["t/a: End Completed Runtime", "t/b: End Stopped Parent", "t: End Stopped Runtime"]
+    );
+}
+
 fn nested_approval() -> Vec<Value> {
     let inner = [by("a", call("d", "task", json!({}))), started("b", "d"), by("b", call("e", "remove", json!({})))];
     [call("c", "task", json!({})), started("a", "c"), inner.concat(), suspended("b", &["i"])].concat()
