@@ -143,12 +143,12 @@ impl<'a> Resolver<'a> {
         streams.into_iter().min_by_key(rank).map(|stream| &journal[stream].address)
     }
 
-    /// An agent of the session with this id. That session may have turned out to be a subagent of another.
+    /// An agent of the session with this id. That session may have turned out to be another, or a subagent of one.
     fn within(&mut self, session: Option<&Arc<str>>, agent: Option<Name>) -> Home {
         let main = Address { session: session.cloned(), naming: Naming::Main, name: None };
         let owner = self.clues_at(session.map(|id| &**id), Naming::Main, None).and_then(|clues| clues.owner.get());
         let adopted = owner.and_then(|(owner, _)| self.follow(owner));
-        match adopted.filter(|home| !home.unplaced && home.agent.is_some() && Some(&home.session) != session) {
+        match adopted.filter(|home| !home.unplaced && Some(&home.session) != session) {
             Some(home) if agent.is_none() => home,
             Some(home) => Home { under: home.agent.clone(), agent, ..home },
             None => Home { agent, ..self.as_told(&main) },

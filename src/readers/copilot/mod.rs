@@ -71,7 +71,7 @@ impl Events {
     /// Reads the last line of a stream.
     fn finish(&mut self, id: &str, out: &mut Out) -> bool {
         if let Some(session) = self.session.take().filter(|session| !session.is_named) {
-            out.emit(Who::main(id), Fact::SameAs(&session.id));
+            out.emit(Who::main(&session.id), Fact::PartOf { owner: Who::main(id), call: None });
         }
         out.emit(Who::main(id), Fact::SessionEnd);
         true

@@ -79,7 +79,10 @@ fn older_versions_know_a_subagent_by_its_call() {
 fn a_stream_is_named_by_its_last_line() {
     let last = json!({"type": "result", "sessionId": "s", "exitCode": 0});
     let events = read("stdin", &[event("user.message", json!({"content": "Go"})), last]);
-    assert_eq!(events.lines(), ["first: Start Start", r#"first: Prompt "Go""#, "s: SameAs id=first", "s: SessionEnd"]);
+    assert_eq!(
+        events.lines(),
+        ["first: Start Start", r#"first: Prompt "Go""#, "first: PartOf owner=s", "s: SessionEnd"]
+    );
     assert_eq!(events.0[0].header.channel, Channel::Stream);
 }
 

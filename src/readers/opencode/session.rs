@@ -53,9 +53,13 @@ impl Sessions {
         (top.map_or(Who::main(id), |top| Who::main(top).other(Actor::Global(id))), session)
     }
 
-    /// Notes that a session is a subagent of `parent`.
-    pub fn adopt(&mut self, parent: Who, id: &str) {
-        self.0.entry(Key::of(id)).or_default().top = parent.session.map(Into::into);
+    /// Notes that a session is a subagent of `parent`. This source or another may have taken it for a main one: one
+    /// that began in its middle, or the export of a subagent of its own.
+    fn adopt(&mut self, parent: Who, id: &str, out: &mut Out) {
+        let top = &mut self.0.entry(Key::of(id)).or_default().top;
+        if std::mem::replace(top, parent.session.map(Into::into)).is_none() {
+            out.emit(Who::main(id), Fact::PartOf { owner: parent.other(Actor::Global(id)), call: None });
+        }
     }
 
     /// Reads a session's own record. `is_fresh` says that all its messages follow.
@@ -64,7 +68,7 @@ impl Sessions {
         let Some(id) = id.str() else { return out.missing_id("an opencode session has no id") };
         let parent = parent.str().map(|parent| self.get(parent, info).0);
         if let Some(parent) = parent {
-            self.adopt(parent, id);
+            self.adopt(parent, id, out);
         }
         let (who, session) = self.get(id, info);
         session.created_at = info.get("time").get("created").time();
@@ -102,7 +106,7 @@ impl Sessions {
             b"tool" => {
                 session.reply.has_calls = true;
                 if let Some(child) = session.calls.read(who, part, out) {
-                    self.adopt(who, child);
+                    self.adopt(who, child, out);
                 }
             }
             _ => {}
