@@ -24,7 +24,7 @@ pub(crate) use tree::Refusal;
 pub(crate) use waiting::Waiting;
 
 use crate::collections::{List, MultiMap, Queue};
-use crate::event::{Extent, Ranked, Stamp};
+use crate::event::{Channel, Extent, Ranked, Stamp};
 use crate::facts::WorkflowId;
 use crate::hash::Key;
 use crate::identity::AgentId;
@@ -108,6 +108,8 @@ pub(crate) struct Derived {
     prompt: Option<(AgentId, Waiting)>,
     windows: judging::Windows,
     prompted: Option<Stamp>,
+    /// The main agent's fullest channel, on which it depends whether stand-ins exist.
+    channel: Option<Channel>,
 
     /// What `refresh` has to look at: the agents whose links may have changed, whose status may have, and workflows.
     unplaced: Queue<AgentId>,

@@ -11,6 +11,13 @@ use crate::identity::{AgentId, MAIN};
 use crate::view::{Reason, Status, ToolStatus};
 
 impl<'a> Scene<'a> {
+    /// Whether it is known to exist. One that stands in for an echoed call gives way once a fuller source tells of its
+    /// session, since that has the real agent.
+    pub(super) fn is_born(&self, agent: AgentId) -> bool {
+        let known = self.known(agent);
+        known.birth.is_some() && (known.has_own_proof || known.channel >= self.known(MAIN).channel)
+    }
+
     /// The agent that a source names as its parent.
     fn named_parent(&self, agent: AgentId) -> Option<AgentId> {
         let told = self.journal().get(self.known(agent).profile.parent_told_by()?);
@@ -20,7 +27,7 @@ impl<'a> Scene<'a> {
     /// What is known of an agent that has to look for its call.
     pub(super) fn seeker(&self, agent: AgentId) -> Option<Seeker> {
         let (known, profile) = (self.known(agent), &self.known(agent).profile);
-        let seeks = known.birth.is_some() && self.state(agent).claim.is_none() && !self.entry.agents[agent].placeholder;
+        let seeks = self.is_born(agent) && self.state(agent).claim.is_none() && !self.entry.agents[agent].placeholder;
         (seeks && profile.role < Some(Role::Member) && profile.run.get().is_none()).then(|| Seeker {
             start: known.clock.first_record().map(|first| first.stamp).unwrap_or_default(),
             end: known.marks.first_end.map(|end| end.stamp),

@@ -54,6 +54,9 @@ impl Derived {
                 self.links.doubt_all();
             }
         }
+        if std::mem::replace(&mut self.channel, facts.agents[MAIN].channel) != facts.agents[MAIN].channel {
+            agents.extend(facts.agents.positions().filter(|&agent| !facts.agents[agent].has_own_proof));
+        }
         while let Some(agent) = agents.pop() {
             self.unplaced.add(agent);
             if agent != MAIN {
@@ -89,7 +92,7 @@ impl Derived {
 
     fn follow_claim(&mut self, agent: AgentId, evidence: Evidence, session: SessionId, changed_calls: &mut Vec<Key>) {
         let scene = evidence.scene(session, self);
-        let claim = scene.told_call(agent).filter(|_| scene.known(agent).birth.is_some()).map(Key::of);
+        let claim = scene.told_call(agent).filter(|_| scene.is_born(agent)).map(Key::of);
         let old = std::mem::replace(&mut self.agents[agent].claim, claim);
         if old != claim {
             if let Some(old) = old {
@@ -109,7 +112,7 @@ impl Derived {
             return;
         }
         let (scene, known) = (evidence.scene(session, self), &evidence.all_facts[session].agents[agent]);
-        let (exists, has_entries) = (known.birth.is_some(), known.log.len() > 0);
+        let (exists, has_entries) = (scene.is_born(agent), known.log.len() > 0);
         let workflow = scene.workflow_of(agent).filter(|_| exists);
         let (wanted, internal) = (scene.wanted_parent(agent, workflow), scene.is_internal(agent, workflow));
         let (returned, is_stray) =
@@ -135,7 +138,7 @@ impl Derived {
     fn judge(&mut self, agent: AgentId, evidence: Evidence, session: SessionId, refreshed: &mut Refreshed) {
         let scene = evidence.scene(session, self);
         let has_content = agent == MAIN && self.subagents + self.shown_workflows > 0;
-        let exists = (scene.known(agent).birth.is_some() || has_content) && !(agent == MAIN && scene.entry.unplaced);
+        let exists = (scene.is_born(agent) || has_content) && !(agent == MAIN && scene.entry.unplaced);
         let judged = exists.then(|| scene.judge(agent));
         keep_if(&mut self.unconcluded, agent, judged.as_ref().is_some_and(|judged| !judged.concluded));
         keep_if(

@@ -49,7 +49,8 @@ pub(crate) struct Header {
     pub looks_back: bool,
     /// A later [`Channel`] tells the same under other ids. So the record's calls (with their files), prompts, replies,
     /// notices and usage count only while no later channel tells any of that kind for the agent. Its other facts
-    /// always count.
+    /// always count, but an [`Actor::OfCall`] that only echoes tell of exists only while no later channel tells of
+    /// its session.
     pub echo: bool,
 }
 
@@ -129,7 +130,7 @@ pub(crate) enum Fact<'a> {
     /// began in, and only the end of the latest ends it.
     Token(Key),
     /// All that is told of this [`Actor::Part`] is `owner`'s. Told of a main agent, it makes the whole session a
-    /// subagent of another, once `owner` has a session.
+    /// subagent of another, once `owner` has a session; or, if `owner` is a main agent too, that very session.
     PartOf {
         owner: Who<'a>,
         /// The part is this tool call, which therefore started any agent that names the part as its parent.

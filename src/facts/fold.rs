@@ -94,6 +94,8 @@ impl Facts {
         if facts.birth.is_none_or(|birth| stamp.seq < birth.seq) {
             facts.birth = Some(Birth { seq: stamp.seq, live_at: stamp.live.then(|| told.delivery().arrived) });
         }
+        facts.channel = facts.channel.max(Some(stamp.channel));
+        facts.has_own_proof |= address.naming != Naming::OfCall || !stamp.is_echo();
         if address.naming == Naming::OfCall {
             facts.profile.call.offer(address.name.as_ref(), Standing::earliest(stamp));
         }

@@ -31,7 +31,7 @@ pub(crate) use waits::{Wait, Waits};
 pub(crate) use workflows::{WorkflowEnd, WorkflowId};
 
 use crate::collections::{List, MultiMap, Queue};
-use crate::event::{Ranked, Stamp};
+use crate::event::{Channel, Ranked, Stamp};
 use crate::hash::{Key, KeyMap};
 use crate::identity::{AgentId, MAIN};
 use crate::journal::{EventId, Journal};
@@ -50,6 +50,10 @@ pub(crate) struct Birth {
 #[derive(Default)]
 pub(crate) struct AgentFacts {
     pub birth: Option<Birth>,
+    /// The fullest channel to have shown that it exists.
+    pub channel: Option<Channel>,
+    /// Whether more has shown that than the echoes of the call that started it.
+    pub has_own_proof: bool,
     /// Whether any of its evidence was live.
     pub live: bool,
     pub producer: Ranked<&'static str>,

@@ -84,7 +84,9 @@ impl Clues {
             if stamp.firm().is_some_and(|time| self.first.is_none_or(|first| time < first)) {
                 (self.first, is_new) = (Some(stamp.time), true);
             }
-            if self.proof.is_none() && content.proves() {
+            // A stand-in that gives way to fuller sources must not lend its name to their agent.
+            let gives_way = stamp.is_echo() && told.address().naming == Naming::OfCall;
+            if self.proof.is_none() && content.proves() && !gives_way {
                 (self.proof, is_new) = (Some((stamp.seq, stamp.live)), true);
             }
         }

@@ -103,7 +103,7 @@ const FORMATS = {
     adapt: opencode.withRandomIds,
     isError: isErrorOrFailure,
     isWhole: true,
-    features: without(ASYNC, "nesting"),
+    features: ASYNC,
     fields: [...without(WORK, "startedAt"), "tokens"],
   },
   "opencode's run": {
@@ -131,6 +131,13 @@ const FORMATS = {
     ...BY_TASK,
     features: [],
     fields: [...LIFE, "result"],
+  },
+  "Gemini CLI's three formats": {
+    write: (steps) => [gemini.writeChats, gemini.writeStream, gemini.writeHooks].flatMap((write) => write(steps)),
+    adapt: gemini.asGeminiWorks,
+    isWhole: true,
+    features: [],
+    fields: ["status", "runs", "parent", "task", "call", "result", "error", "toolCount", "tokens"],
   },
   "Copilot CLI's file": {
     write: (steps) => writeCopilot(steps, true),

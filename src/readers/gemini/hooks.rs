@@ -1,7 +1,9 @@
 //! Gemini CLI's hooks. They have no ids for calls or agents, and a subagent's tools fire as if they were the main agent's.
 
 use super::tools::{Call, command_failed, told_ending};
-use crate::event::{Actor, Cause, Channel, Ending, Fact, SessionInfo, Text, ToolEnd, WaitKind, Who, Witness};
+use crate::event::{
+    Actor, Cause, Channel, ClientState, Ending, Fact, SessionInfo, Text, ToolEnd, WaitKind, Who, Witness,
+};
 use crate::hash::{Key, KeyMap};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
@@ -77,8 +79,10 @@ impl Turn {
         if matches!(name, b"SessionStart" | b"BeforeAgent") {
             out.emit(main, Fact::Session(SessionInfo { cwd: hook.get("cwd").str(), ..SessionInfo::default() }));
         }
-        if matches!(name, b"AfterTool" | b"BeforeAgent" | b"BeforeModel") && std::mem::take(&mut self.is_waiting) {
-            out.emit(main, Fact::Resume);
+        if matches!(name, b"AfterTool" | b"BeforeAgent" | b"AfterAgent" | b"BeforeModel")
+            && std::mem::take(&mut self.is_waiting)
+        {
+            out.emit(main, Fact::Client(ClientState::Busy));
         }
         match name {
             b"SessionStart" => out.emit(main, Fact::SessionStart),
@@ -102,16 +106,12 @@ impl Turn {
                     _ => WaitKind::Permission,
                 };
                 out.say(main, EntryKind::Notice, Text::of(hook.get("message")));
-                self.wait(main, kind, None, out);
+                self.is_waiting = true;
+                out.emit(main, Fact::Client(ClientState::Waiting(kind)));
             }
             b"BeforeModel" => out.emit(main, Fact::Alive),
             _ => {}
         }
-    }
-
-    fn wait(&mut self, main: Who, kind: WaitKind, tool: Option<&str>, out: &mut Out) {
-        self.is_waiting = true;
-        out.emit(main, Fact::Wait { kind, tool, call: None });
     }
 
     fn start(&mut self, main: Who, hook: Value, out: &mut Out) {
@@ -126,7 +126,7 @@ impl Turn {
             out.emit(main.other(Actor::OfCall(&id)), Fact::Describe(call.profile()));
             out.start(main.other(Actor::OfCall(&id)), Cause::Start);
         } else if let Some(kind) = call.wait() {
-            self.wait(main, kind, Some(tool), out);
+            out.emit(main, Fact::Wait { kind, tool: Some(tool), call: Some(&id) });
         }
         if self.open.len() == MAX_OPEN {
             self.open.remove(0);

@@ -2,11 +2,11 @@
 
 use super::tools::Call;
 use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Text, ToolEnd, Usage, When, Who, Witness};
-use crate::hash::{Key, KeySet};
 use crate::readers::shared::deltas::Deltas;
 use crate::readers::{Out, Reader, usage_with_cache_in_input};
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Status, ToolStatus};
+use std::collections::BTreeSet;
 
 pub(in crate::readers) fn reader(_source: &str) -> Box<dyn Reader> {
     Box::<Stream>::default()
@@ -23,7 +23,8 @@ struct Stream {
 struct Run {
     /// The reply that is being streamed, and when its latest piece came.
     reply: Option<(Deltas, When)>,
-    spawning: KeySet,
+    /// The open calls that have started a subagent.
+    spawning: BTreeSet<String>,
     has_subagents: bool,
 }
 
@@ -93,14 +94,14 @@ impl Run {
                 call.start(main, false, out);
                 if call.starts_subagent() {
                     self.has_subagents = true;
-                    self.spawning.insert(Key::of(id));
+                    self.spawning.insert(id.into());
                     out.emit(child, Fact::Describe(call.profile()));
                     out.start(child, Cause::Start);
                 }
             }
             b"tool_result" => {
                 // The call of a subagent that failed is a success too.
-                if self.spawning.remove(&Key::of(id)) {
+                if self.spawning.remove(id) {
                     // The call was refused, so what was taken for its subagent never ran.
                     if matches!(
                         record.get("error").get("type").tag(),
@@ -129,6 +130,9 @@ impl Run {
                     _ if has_failed => failed(Witness::Runtime),
                     _ => Ending::new(Status::Completed, Witness::Runtime).saying(answer),
                 };
+                for call in self.spawning.iter().filter(|_| ending.outcome == Status::Stopped) {
+                    out.emit(main.other(Actor::OfCall(call)), Fact::End(Ending::new(Status::Stopped, Witness::Parent)));
+                }
                 out.emit(main, Fact::End(ending));
                 out.emit(main, Fact::SessionEnd);
             }

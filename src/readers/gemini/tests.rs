@@ -147,6 +147,19 @@ fn a_stream_takes_back_the_subagent_of_a_call_that_was_refused() {
 }
 
 #[test]
+fn a_stream_that_is_cancelled_stops_its_subagents() {
+    let events = read(
+        "stdin",
+        &[
+            json!({"type": "init", "timestamp": 5, "session_id": "s", "model": "big"}),
+            json!({"type": "tool_use", "timestamp": 5, "tool_name": "invoke_agent", "tool_id": "c"}),
+            json!({"type": "result", "timestamp": 5, "status": "error", "error": {"type": "FatalCancellationError"}}),
+        ],
+    );
+    assert_eq!(events.only(&["End"]), ["s/of(c): End Stopped Parent", "s: End Stopped Runtime"]);
+}
+
+#[test]
 fn a_turn_ends_with_a_reply_an_error_or_a_cancellation() {
     for (last, expected) in [
         (reply("Done", Value::Null), r#"s: End Completed Guess result="Done""#),
@@ -231,7 +244,7 @@ fn a_request_for_permission_waits_until_a_tool_has_run() {
     let asks = hook("Notification", json!({"notification_type": "ToolPermission", "transcript_path": ""}));
     let events =
         read("hooks", &[asks, hook("PreCompress", json!({})), hook("AfterTool", json!({"tool_name": "glob"}))]);
-    assert_eq!(events.only(&["Wait", "Resume", "Compacted"]), ["s: Wait Permission", "s: Resume"]);
+    assert_eq!(events.only(&["Client", "Compacted"]), ["s: Client Waiting(Permission)", "s: Client Busy"]);
 }
 
 #[test]
