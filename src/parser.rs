@@ -22,6 +22,8 @@ pub(crate) struct Parser {
     framer: Framer,
     reading: Reading,
     head: Vec<u8>,
+    /// Its name is that of a file of records, so it is damaged if it holds no JSON at all.
+    promises_records: bool,
     max_record_bytes: usize,
 }
 
@@ -62,7 +64,8 @@ impl Parser {
             withheld: Vec::new(),
         };
         let (framer, max_record_bytes) = (Framer::new(offset, options.max_record_bytes), options.max_record_bytes);
-        Self { decoder: Decoder::default(), framer, reading, head: Vec::new(), max_record_bytes }
+        let promises_records = [".jsonl", ".ndjson", ".meta.json"].iter().any(|ending| source.ends_with(ending));
+        Self { decoder: Decoder::default(), framer, reading, head: Vec::new(), promises_records, max_record_bytes }
     }
 
     /// Adds the events of every record that is whole to `batch`, and keeps the rest.
@@ -78,7 +81,8 @@ impl Parser {
         self.decoder.push(b"", true, &mut |text, utf16| self.framer.push(text, utf16, &mut intake));
         self.framer.finish(&mut intake);
         let Reading { recognised, saw_json, saw_loss, .. } = self.reading;
-        if !recognised && !expectation.optional && (saw_json || saw_loss) {
+        let is_excused = expectation.optional && (saw_json || !self.promises_records);
+        if !recognised && !is_excused && (saw_json || saw_loss) {
             let text = if saw_json { "other JSON" } else { "text that holds no whole JSON record" };
             let kind = binary_kind(&self.head).unwrap_or(text);
             let message = format!("no events were recognised in it: it looks like {kind}");
@@ -216,6 +220,25 @@ mod tests {
                 if cfg!(target_arch = "wasm32") { parsed() } else { std::thread::spawn(parsed).join().unwrap() };
             let expected = ["start of Some(\"a\")", "line 2: a line is not a JSON record, and was skipped", "Done"];
             assert_eq!(outline(&batch), expected);
+        }
+    }
+
+    #[test]
+    fn an_optional_source_is_named_only_if_it_is_a_damaged_file_of_records() {
+        let expectation = Expectation { optional: true, ..Expectation::default() };
+        for (source, bytes, problems) in [
+            ("s/agent-a.jsonl", &[0; 64][..], 1),
+            ("s/agent-a.jsonl", b"{\"type\":\"user\",\"mess", 1),
+            ("s/agent-a.meta.json", b"{\"agentTy", 1),
+            ("s/agent-a.jsonl", b"", 0),
+            ("history.jsonl", b"{\"a\":1}\n{\"a", 0),
+            ("notes.txt", b"words", 0),
+            ("tsconfig.json", b"// words", 0),
+        ] {
+            let (mut parser, mut batch) = (Parser::new(source, 0, &Options::default()), Batch::default());
+            parser.push(bytes, expectation, &mut batch);
+            parser.finish(expectation, &mut batch);
+            assert_eq!(outline(&batch).len(), problems, "{source}: {bytes:?}");
         }
     }
 

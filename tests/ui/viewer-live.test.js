@@ -24,7 +24,7 @@ async function restart(t, { command, url }, args) {
 const notice = (page) => textOf(page.getByRole("alert"));
 const running = (page) => page.locator("[role=row][data-status=running]").count();
 
-test("when the pipe has ended the page says so", async (t) => {
+test("when the pipe has ended the page says so, and its agents stop", async (t) => {
   const { page, command } = await served(t, ["-"]);
   command.process.stdin.write(lines(hook("UserPromptSubmit"), hook("SubagentStart", "a1")));
   await eventually(page, () => running(page), 2);
@@ -32,6 +32,7 @@ test("when the pipe has ended the page says so", async (t) => {
   command.process.stdin.end();
   await eventually(page, () => header(page), /^Ended Standard input has ended/);
   assert.match(await notice(page), /^Standard input has ended/);
+  await eventually(page, () => running(page), 0);
 });
 
 test("an ended pipe beside a folder leaves the page partly live", async (t) => {
