@@ -64,9 +64,13 @@ impl<'a> Text<'a> {
             task = "task",
             message = "message",
             prompt = "prompt",
+            question = "question",
+            questions = "questions",
+            plan = "plan",
         );
+        let asked = questions.items().next().map_or(question.or(plan), |first| first.get("question"));
         let telling =
-            [command, cmd, pattern, file, camel_file, notebook, query, url, about, path, task, message, prompt];
+            [command, cmd, pattern, file, camel_file, notebook, query, url, about, path, task, message, prompt, asked];
         let best = telling.iter().find(|argument| argument.is_string());
         Self { whole: input, shown: Shown::Value(*best.unwrap_or(&input)) }
     }

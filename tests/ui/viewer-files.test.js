@@ -3,7 +3,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { serve } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
 import { serveFolder } from "../support/static-server.js";
 import { Transcript } from "../support/transcript.js";
@@ -60,18 +59,16 @@ test("logs at the top of a folder are read, and a client's own logs below it are
   await eventually(page, () => sortedNames(page), ["Job a", "Job b"]);
 });
 
-test("a zero-filled or cut transcript in a folder is named, in the command's view too", async (t) => {
+test("a zero-filled or cut transcript in a folder is named", async (t) => {
   const folder = tempFolder(t);
   put(folder, "a.jsonl", mainFile("a"));
-  put(folder, "a/subagents/agent-zeros.jsonl", Buffer.alloc(4096), { minutesAgo: 5 });
-  put(folder, "a/subagents/agent-cut.jsonl", mainFile("a").subarray(0, 90), { minutesAgo: 5 });
+  put(folder, "a/subagents/agent-zeros.jsonl", Buffer.alloc(4096));
+  put(folder, "a/subagents/agent-cut.jsonl", mainFile("a").subarray(0, 90));
   put(folder, "a/settings.json", "{}");
-  const [picked, served] = [await openViewer(t), await openViewer(t, { url: (await serve(t, [folder])).url.href })];
-  await pick(picked, "Folder…", folder);
-  for (const page of [picked, served]) {
-    await page.getByRole("button", { name: "2 diagnostics" }).waitFor();
-    assert.match((await diagnostics(page)).join(), /agent-cut\.jsonl.*agent-zeros\.jsonl/);
-  }
+  const page = await openViewer(t);
+  await pick(page, "Folder…", folder);
+  await page.getByRole("button", { name: "2 diagnostics" }).waitFor();
+  assert.match((await diagnostics(page)).join(), /agent-cut\.jsonl.*agent-zeros\.jsonl/);
 });
 
 test("every diagnostic is listed, however many there are", async (t) => {

@@ -6,6 +6,7 @@ import { openDiagnostics } from "./diagnostics.js";
 import { byId, onClickOf } from "./dom.js";
 import { download } from "./download.js";
 import { acceptDrops } from "./drop.js";
+import { setUpInbox } from "./inbox.js";
 import { liveServer } from "./live.js";
 import { counted, messageOf, showNotice } from "./messages.js";
 import { openOlderSessions } from "./older.js";
@@ -41,6 +42,7 @@ onClickOf("close", (_, button) => button.closest("dialog")?.close());
 byId("show-diagnostics").addEventListener("click", openDiagnostics);
 byId("close-notice").addEventListener("click", () => showNotice(null));
 
+setUpInbox();
 acceptDrops(open);
 for (const picker of document.querySelectorAll<HTMLInputElement>("input[type=file]")) {
   picker.addEventListener("change", () => {

@@ -1,6 +1,7 @@
 // Shows files or a folder, with progress and a way to stop.
 import type { LoadProgress, Loadable } from "swarmlens";
 import { placeOf, worstFirst } from "./diagnostics.js";
+import { keepDismissals } from "./dismissals.js";
 import { byId } from "./dom.js";
 import { counted, megabytes, messageOf, setBlank, showNotice, showSource } from "./messages.js";
 import type { Stage } from "./stage.js";
@@ -18,6 +19,7 @@ function showProgress({ bytesDone, bytesTotal, sourcesDone, sourcesTotal }: Load
 
 export async function showFiles(stage: Stage, name: string, inputs: Promise<Loadable[]> | Loadable[]): Promise<void> {
   const { swarm, signal: replaced } = await stage.begin();
+  keepDismissals(swarm);
   const cancel = new AbortController();
   const over = new AbortController();
   const signal = AbortSignal.any([replaced, cancel.signal]);

@@ -1,5 +1,7 @@
 // Shows what the swarmlens command follows, and the state of the connection to it.
+import { keepDismissals } from "./dismissals.js";
 import { byId } from "./dom.js";
+import { notifyOfNeeds } from "./inbox.js";
 import type { LiveServer, LiveState } from "./live.js";
 import { statusOf } from "./live-status.js";
 import { counted, setBlank, showNotice, showSource } from "./messages.js";
@@ -13,6 +15,8 @@ function showOlderButtons(omittedFiles: number): void {
 /** `onSample` is called instead if the command has only the sample to show. */
 export async function showLive(stage: Stage, server: LiveServer, onSample: () => void): Promise<void> {
   const { swarm, signal } = await stage.begin({ readSource: server.readSource });
+  notifyOfNeeds(stage, { swarm, signal });
+  keepDismissals(swarm);
   let state: LiveState | undefined;
 
   // The replay may have left out the chosen session, or some of its agents and so of its cost.

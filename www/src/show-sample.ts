@@ -1,5 +1,6 @@
 // Plays the sample as a live run.
 import { byId } from "./dom.js";
+import { notifyOfNeeds } from "./inbox.js";
 import { showSource } from "./messages.js";
 import { SamplePlayer } from "./sample/player.js";
 import type { Stage } from "./stage.js";
@@ -12,6 +13,7 @@ export async function showSample(stage: Stage): Promise<void> {
   const { swarm, signal } = await stage.begin({ readSource: player.readSource }, (empty) =>
     player.playUntil(empty, Date.now()),
   );
+  notifyOfNeeds(stage, { swarm, signal });
   const replay = byId("replay");
   const step = async (): Promise<void> => {
     // A model that fails says so itself, and one that was replaced has no more use.

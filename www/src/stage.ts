@@ -1,11 +1,12 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
 import type { Session, SwarmOptions } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
-import type { SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
+import type { SwarmInbox, SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
 import { type WorkerSwarm, createWorkerSwarm } from "swarmlens/worker";
 import { type Address, PAGES, readAddress, writeAddress } from "./address.js";
 import { showDiagnostics } from "./diagnostics.js";
 import { byId } from "./dom.js";
+import { showNeedyCount } from "./inbox.js";
 import { messageOf, showNotice } from "./messages.js";
 
 /** A new model, and the signal that aborts when another takes its place. */
@@ -99,7 +100,8 @@ export class Stage extends EventTarget {
     this.#current = new AbortController();
     this.#swarm = swarm;
     this.#pinned = this.#settledSource = null;
-    for (const element of [this.#view, this.#sessions, this.#search]) Object.assign(element, { swarm, now });
+    for (const element of [this.#view, this.#sessions, this.#search, byId<SwarmInbox>("inbox")])
+      Object.assign(element, { swarm, now });
     this.#view.filter = {};
     this.#view.time = null;
     this.#sessions.words = "";
@@ -161,7 +163,7 @@ export class Stage extends EventTarget {
   #refresh(): void {
     if (!this.#swarm) return;
     this.#followLink();
-    const { sessions, diagnostics } = this.#swarm.getSnapshot();
+    const { sessions, agents, diagnostics } = this.#swarm.getSnapshot();
     const { id, entry, page } = this.#address;
     const chosen = this.#sessionOf(this.#address);
     const session = chosen ?? sessions.find((each) => each.id === this.#pinned) ?? this.#busiest(sessions);
@@ -176,7 +178,8 @@ export class Stage extends EventTarget {
     for (const each of PAGES) byId(`show-${each}`).ariaPressed = String(each === page);
     byId("pages").hidden = isEmpty;
     byId("export-button").toggleAttribute("disabled", !session);
-    const title = session ? `${session.name} · swarmlens` : "swarmlens";
+    const needy = showNeedyCount(agents);
+    const title = `${needy > 0 ? `(${needy}) ` : ""}${session ? `${session.name} · ` : ""}swarmlens`;
     if (document.title !== title) document.title = title;
     showDiagnostics(diagnostics);
   }

@@ -27,6 +27,17 @@ const styles = css`
     width: 13px;
     height: 13px;
   }
+  .needy {
+    min-width: 17px;
+    padding: 0 5px;
+    border-radius: 9px;
+    background: var(--_waiting);
+    color: var(--_bg);
+    font-size: 11px;
+    font-weight: 600;
+    line-height: 17px;
+    text-align: center;
+  }
   .cost {
     color: var(--_text);
   }
@@ -63,7 +74,7 @@ export class SwarmSessions extends SwarmElement {
     const words = this.words.trim();
     const projectOf = projectsOf(this, roster, unread);
     const read = mostUrgentFirst(roster.snapshot.sessions)
-      .filter((each) => !words || holdsWords(words, [each.name, each.cwd, each.id]))
+      .filter((each) => !words || holdsWords(words, [each.name, each.cwd, each.producer, each.id]))
       .map((session) => ({ key: session.id, project: projectOf(session), session }));
     if (!words) return read;
     const older = unread
@@ -122,8 +133,18 @@ export class SwarmSessions extends SwarmElement {
     </div>`;
   }
 
-  #renderHeading(name: string, project: string, about: readonly unknown[], at: number | null): TemplateResult {
-    return html`<div class="name clip" title=${name}>${name}</div>
+  #renderHeading(
+    name: string,
+    project: string,
+    about: readonly unknown[],
+    at: number | null,
+    needy = 0,
+  ): TemplateResult {
+    const needs = `${needy} ${needy === 1 ? "needs" : "need"} you`;
+    return html`<div class="line">
+        <span class="name clip grow" title=${name}>${name}</span>
+        ${needy > 0 ? html`<span class="needy" role="img" aria-label=${needs} title=${needs}>${needy}</span>` : nothing}
+      </div>
       <div class="line minor">
         <span class="clip grow" title=${about.filter(Boolean).join(" · ")}>${project}</span>
         <span title="Latest activity">${formatMoment(at, this.now())}</span>
@@ -135,7 +156,7 @@ export class SwarmSessions extends SwarmElement {
     const { name, status, cost, subagentCount } = session;
     const tokens = session.tokens ? `${formatTokens(session.tokens)} tokens` : "";
     const about = cost ? "Estimated cost" : tokens && `No price is known for its ${tokens}`;
-    return html`${this.#renderHeading(name, project, [session.cwd], session.lastEventAt)}
+    return html`${this.#renderHeading(name, project, [session.cwd, session.producer], session.lastEventAt, session.attentionCount)}
       <div class="line minor">
         ${statusIcon(status)}
         <span class="clip grow">

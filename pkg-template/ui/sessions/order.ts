@@ -1,12 +1,9 @@
 import type { Session } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
 
-const NEEDS_A_PERSON = 0;
-const AT_WORK = 1;
-const AT_REST = 2;
-
-const rankOf = ({ status }: Session): number =>
-  status === "waiting" ? NEEDS_A_PERSON : isActive(status) ? AT_WORK : AT_REST;
+/** Of those that need a person, one that is held up goes before one that has only had a failure. */
+const rankOf = ({ attentionCount, status }: Session): number =>
+  (attentionCount > 0 ? 0 : 2) + (isActive(status) ? 0 : 1);
 
 /** Sessions at work go by their start, or they would change places under the pointer with every event. */
 const timeOf = (session: Session): number =>
