@@ -76,6 +76,16 @@ const FORMATS = {
     fields: without(WORK, "failedToolCount", "name"),
     linksLate: true,
   },
+  "Codex's three live formats": {
+    write: (steps) => [
+      ...writeCodexHooks(steps, "collaboration"),
+      ...writeAppServer(steps),
+      ...writeCodex(steps, true),
+    ],
+    ids: threadIds,
+    features: ASYNC,
+    fields: [...WORK, "tokens"],
+  },
   "OpenClaw's frames for a subscriber": {
     write: (steps) => runtimes.writeOpenClaw(steps, true),
     ids: () => runtimes.sessionKey,

@@ -275,6 +275,16 @@ describe("OpenClaw's activity", () => {
     assert.equal(model.agent(CHILD).resultPreview, "High at six.");
   });
 
+  test("counts a run's total of output only until its replies are told", async (t) => {
+    const [model, child] = [await openModel(t), childRun()];
+    const totals = [30, 70].map((outputTokens) => child.event(1, "usage", { outputTokens }));
+    model.feed(1, [child.start(0), ...totals]);
+    assertHas(model.agent(CHILD).tokens, { output: 70, exact: false });
+    const message = { role: "assistant", timestamp: T0 + 1, usage: { input: 5, output: 70 } };
+    model.feed(2, frame({ sessionKey: CHILD, messageId: "m1", message }, "session.message"));
+    assertHas(model.agent(CHILD).tokens, { input: 5, output: 70, exact: true });
+  });
+
   test("is refused without a run id", async (t) => {
     const model = await openModel(t);
     model.feed(0, frame(childRun("").start(0)));

@@ -7,7 +7,7 @@ mod runs;
 
 use self::calls::{Accepted, Calls};
 use self::runs::{Run, Runs};
-use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Text, WaitKind, Who};
+use crate::event::{Actor, Cause, Ending, Fact, Profile, Role, Text, Usage, WaitKind, Who};
 use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
 use crate::scan::Value;
@@ -114,6 +114,12 @@ impl OpenClaw {
             (b"assistant", _) => {
                 run.reply.extend(who, event, out);
                 out.emit(who, Fact::Resume);
+            }
+            // The run's running total, which is all that a passive client learns of its tokens.
+            (b"usage", _) if data.get("outputTokens").is_some() => {
+                let output = data.get("outputTokens").count().unwrap_or(0);
+                out.header.echo = true;
+                out.emit(who, Fact::Usage(Usage { id: Some(run_id), output, aside: true, ..Usage::default() }));
             }
             (b"error", _) => out.say(who, EntryKind::Error, Text::of(data.get("error").or(data))),
             (b"compaction", b"end") if data.get("completed").bool() != Some(false) => {

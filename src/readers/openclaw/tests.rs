@@ -141,6 +141,13 @@ fn a_reply_tells_its_usage_at_the_time_that_it_was_stored() {
 }
 
 #[test]
+fn a_runs_total_of_output_gives_way_to_its_replies() {
+    let events = read("frames", &[event("usage", json!({"outputTokens": 40}))]);
+    assert_eq!(events.lines(), ["top: Usage id=r1 output=40 inexact aside"]);
+    assert!(events.0[0].header.echo);
+}
+
+#[test]
 fn the_message_of_a_yield_is_no_reply_and_no_failure() {
     let usage = json!({"input": 0, "output": 0});
     let aborted = message(json!({"role": "assistant", "errorMessage": "Agent run aborted", "usage": usage}));
