@@ -119,7 +119,7 @@ function withoutPlaces(swarm) {
   };
 }
 
-const PRODUCERS = ["claude-code", "codex", "gemini"];
+const PRODUCERS = ["claude-code", "codex", "codex-live", "gemini"];
 const recordings = fs.existsSync(RECORDINGS)
   ? fs
       .readdirSync(RECORDINGS, { recursive: true })
@@ -131,7 +131,7 @@ for (const name of recordings.map((each) => path.dirname(each))) {
   test(`the recorded run ${name} never shows a working agent as ended, and ends as it loads`, async (t) => {
     const folder = path.join(RECORDINGS, name);
     const truth = JSON.parse(fs.readFileSync(path.join(folder, "truth.json")));
-    const subagents = truth.agents.filter(({ kind }) => kind !== "main");
+    const subagents = truth.agents.filter(({ kind, internal }) => kind !== "main" && !internal);
     const writtenAt = new Map();
     const check = ({ agents }, time, written) => {
       for (const agent of subagents) {
