@@ -67,6 +67,7 @@ impl Scene<'_> {
         let is_over = match key.and_then(|key| self.facts.calls.get(key)) {
             Some(Call { start: Some(start), end: None }) => self.is_left_behind(start),
             Some(_) => true,
+            None if key.is_some() && asked.is_echo() && self.is_inside_open_call(agent, asked) => false,
             None => asked.is_followed_by(clock.last_work) || asked.is_followed_by(clock.last_result),
         };
         let is_answered = key.and_then(|key| waits.answered(key)).is_some_and(|answer| !asked.is_after(answer));
@@ -78,6 +79,12 @@ impl Scene<'_> {
             told_by: Some(wait.seen.event),
             inferred: false,
         })
+    }
+
+    /// An echo's call gives way to a fuller source's, which has another id, and was open when the echo asked.
+    fn is_inside_open_call(&self, agent: AgentId, asked: Stamp) -> bool {
+        let mut starts = self.open_calls(agent).filter_map(|(_, call)| call.start);
+        starts.any(|start| !self.journal().stamp(start.event).is_after(asked))
     }
 
     /// The latest call of a wait's tool that was open when it asked. None if no call of that tool is open now.

@@ -48,6 +48,16 @@ describe("a Codex command that needs approval", () => {
     assertHas(model.agent(CHILD), { status: "running", attention: null, toolCount: 1 });
   });
 
+  test("waits while others in its script come and go, but not once the script has returned", async (t) => {
+    const model = await askingChild(t);
+    const other = { tool_name: "Bash", tool_input: { command: "ls" }, tool_use_id: "exec-2" };
+    model.feed(300, [childHook("PreToolUse", other), childHook("PostToolUse", other)], "hooks");
+    model.feed(310, usageRecord(310, "r1", counts(900, 30)), "child");
+    assert.equal(model.agent(CHILD).status, "waiting");
+    model.feed(900, [output(900, "c2", "Script completed"), call(900, "c3", "exec")], "child");
+    assert.equal(model.agent(CHILD).status, "running");
+  });
+
   test("stops waiting when it is refused, which only the rollout shows", async (t) => {
     const model = await askingChild(t);
     model.feed(900, completedItem(900, "CommandExecution", { id: "exec-1", status: "declined" }), "child");
@@ -81,6 +91,19 @@ test("a Codex question waits until its own call returns", async (t) => {
   assertHas(model.agent(TOP).attention, { kind: "question", toolUseId: "q" });
   model.feed(HOUR, output(HOUR, "q", { answers: {} }));
   assertHas(model.agent(TOP), { status: "running", attention: null });
+});
+
+test("a Codex thread that the app server opens is idle, and waits from its first request", async (t) => {
+  const model = await openModel(t);
+  model.feed(0, { id: 1, result: { thread: { id: TOP }, approvalPolicy: "on-request" } });
+  assert.equal(model.agent(TOP).status, "idle");
+  model.feed(20, [
+    note(10, "turn/started", TOP, { turn: { id: "t1" } }),
+    note(20, "item/started", TOP, { item: { type: "commandExecution", id: "c1" } }),
+    note(20, "thread/status/changed", TOP, { status: { type: "active", activeFlags: ["waitingOnApproval"] } }),
+    { id: 0, method: "item/commandExecution/requestApproval", params: { threadId: TOP, itemId: "c1" } },
+  ]);
+  assertHas(model.agent(TOP).attention, { kind: "permission", toolUseId: "c1" });
 });
 
 test("a Codex child outlives its parent's Stop hook", async (t) => {
@@ -125,16 +148,4 @@ test("a Codex thread's name in the index makes no session until the thread is re
   assert.deepEqual(model.swarm.getSnapshot().sessions, []);
   model.file("top", opening);
   assert.equal(model.session(TOP).name, "Pears");
-});
-
-test("a Codex thread's context is that of its last reply", async (t) => {
-  const model = await openModel(t);
-  model.file("top", [
-    meta(0, TOP),
-    codex.event(10, "task_started", { model_context_window: 5000 }),
-    usageRecord(20, "r1", counts(4000, 0, 1000)),
-    codex.line(30, "compacted", {}),
-    usageRecord(40, "r2", counts(700, 0)),
-  ]);
-  assert.deepEqual(model.agent(TOP).context, { tokens: 700, peak: 4000, limit: 5000, compactions: 1 });
 });

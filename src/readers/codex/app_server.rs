@@ -84,7 +84,11 @@ impl AppServer {
         thread.is_in_turn |= fields.get("status").get("type").is("active");
         thread.is_fresh = !thread.is_in_turn;
         meta.describe(out);
-        thread.configure(identify(meta.id, meta.session()), settings, out);
+        let who = identify(meta.id, meta.session());
+        thread.configure(who, settings, out);
+        if thread.is_fresh && who.agent == Actor::Main {
+            out.emit(who, Fact::AtPrompt);
+        }
         true
     }
 

@@ -5,7 +5,9 @@ use super::spawns::Spawns;
 use super::thread::rollout_stem;
 use super::tools::{asks_for, emit_start};
 use super::{identify, say_compacted, say_prompt};
-use crate::event::{Actor, Cause, Channel, Ending, Fact, Profile, SessionInfo, Text, ToolEnd, WaitKind, Who, Witness};
+use crate::event::{
+    Actor, Cause, Channel, Ending, Fact, Profile, SessionInfo, Text, ToolEnd, WaitKind, When, Who, Witness,
+};
 use crate::hash::{Key, KeyMap, KeySet};
 use crate::readers::{Out, Reader};
 use crate::scan::{Value, fields};
@@ -59,6 +61,7 @@ struct Call {
     /// A request for permission has no call id, so it is matched by this.
     command: Key,
     has_asked: bool,
+    began: When,
     /// How many turns the child that it addresses had had when it began.
     target_turns: Option<u32>,
 }
@@ -162,7 +165,11 @@ impl Session {
         if is_spawn {
             self.spawns.child_started(hook.thread, self.open_spawns());
         }
-        out.start(hook.who, if is_spawn || hook.who.agent == Actor::Main { Cause::Start } else { Cause::Continuation });
+        // A start at the very end could come after another source's ending, and make a second run of one.
+        if name != b"SubagentStop" {
+            let is_first = is_spawn || hook.who.agent == Actor::Main;
+            out.start(hook.who, if is_first { Cause::Start } else { Cause::Continuation });
+        }
     }
 
     /// Every hook repeats these, so they are told only when a thread is first heard of or changes its model.
@@ -209,6 +216,7 @@ impl Session {
             tool: hook.tool().into(),
             command: hook.command(),
             has_asked: false,
+            began: out.header.when,
             target_turns: self.target_turns(hook),
         });
     }
@@ -252,10 +260,10 @@ impl Session {
                 }
             }),
             // A child that was quick has been heard from already, and may even be done.
-            "followup_task" | "send_input"
-                if call.as_ref().is_some_and(|call| call.target_turns == self.target_turns(hook)) =>
-            {
-                if let Some(child) = self.target(hook) {
+            "followup_task" | "send_input" => {
+                let call = call.filter(|call| call.target_turns == self.target_turns(hook));
+                if let Some((call, child)) = call.zip(self.target(hook)) {
+                    (out.header.when, out.header.looks_back) = (call.began, true);
                     out.start(who.other(Actor::Global(child)), Cause::Continuation);
                 }
             }
@@ -269,7 +277,7 @@ impl Session {
             let profile = Profile { parent: Some(hook.who.agent), call: Some(call), ..children::profile(None) };
             out.emit(hook.who.other(Actor::Global(child)), Fact::Describe(profile));
         } else if let Some(path) = receipt.get("task_name").str() {
-            self.spawns.call_returned(hook.thread, call, path);
+            self.spawns.call_returned(call, path);
         }
     }
 

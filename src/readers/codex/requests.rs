@@ -37,9 +37,7 @@ impl Requests {
 
     pub fn ask(&mut self, who: Who, request: Value, open: &[OpenCall], out: &mut Out) {
         let (method, params) = (request.get("method").tag(), request.get("params"));
-        if !std::mem::replace(&mut self.are_passed_on, true) && self.flagged {
-            out.emit(who, Fact::Resume);
-        }
+        self.are_passed_on = true;
         let is_call = method == b"item/tool/requestUserInput";
         // An elicitation names only its server. The client asks for leave to call an MCP tool in the same way.
         let server = params.get("serverName").str().map(|server| super::mcp_tool(server, ""));

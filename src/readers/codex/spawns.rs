@@ -16,14 +16,13 @@ pub(super) struct Spawns {
 }
 
 struct Returned {
-    parent: String,
     call: String,
     path: String,
 }
 
 impl Spawns {
-    pub fn call_returned(&mut self, parent: &str, call: &str, path: &str) {
-        self.returned.push(Returned { parent: parent.into(), call: call.into(), path: path.into() });
+    pub fn call_returned(&mut self, call: &str, path: &str) {
+        self.returned.push(Returned { call: call.into(), path: path.into() });
     }
 
     /// A child that no call can have started was spawned before the hooks were heard.
@@ -45,9 +44,9 @@ impl Spawns {
             return;
         }
         self.started.sort_unstable();
-        for (Returned { parent, call, path }, thread) in self.returned.drain(..).zip(self.started.drain(..)) {
-            let parent = Some(super::identify(&parent, Some(session)).agent);
-            let profile = Profile { parent, call: Some(&call), ..super::children::profile(Some(&path)) };
+        for (Returned { call, path }, thread) in self.returned.drain(..).zip(self.started.drain(..)) {
+            // The parent is left to follow from the call, which a fuller source may correct.
+            let profile = Profile { call: Some(&call), ..super::children::profile(Some(&path)) };
             let child = super::identify(&thread, Some(session));
             out.emit(child, Fact::Describe(profile));
             self.threads_by_path.insert(Key::of(&path), thread.clone());

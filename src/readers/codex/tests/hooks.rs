@@ -75,10 +75,10 @@ fn a_new_turn_ends_the_wait_of_one_that_failed() {
 fn children_pair_with_their_calls_in_whatever_order_they_start() {
     let starts = [of_child("SubagentStart", "id2", "t3"), of_child("SubagentStart", "id1", "t2")];
     let events = read("hooks", &[spawn("c1", "apples"), spawn("c2", "pears"), starts].concat());
-    let links: Vec<_> = events.lines().into_iter().filter(|line| line.contains("parent=")).collect();
+    let links: Vec<_> = events.lines().into_iter().filter(|line| line.contains("call=")).collect();
     let expected = [
-        "top/global(id1): Describe name=apples parent=main call=c1 background",
-        "top/global(id2): Describe name=pears parent=main call=c2 background",
+        "top/global(id1): Describe name=apples call=c1 background",
+        "top/global(id2): Describe name=pears call=c2 background",
     ];
     assert_eq!(links, expected);
 }
@@ -100,6 +100,14 @@ fn a_follow_up_that_returns_late_does_not_reopen_its_child() {
     let run = |name, turn| [of_child(name, "kid", turn), of_child("SubagentStop", "kid", turn)];
     let records = [&run("SubagentStart", "t2")[..], &[asked], &run("UserPromptSubmit", "t3"), &[returned]].concat();
     assert_eq!(read("hooks", &records).only(&LIFE).last(), Some(&"top/global(kid): End Completed Runtime"));
+}
+
+#[test]
+fn a_follow_up_begins_when_it_was_asked_for() {
+    let [asked, returned] = call("c1", "multi_agent_v1send_input", json!({"target": "kid"}), json!({}));
+    let records = [(1, of_child("SubagentStart", "kid", "t2")), (5, asked), (9, returned)];
+    let events = read("hooks", &records.map(|(time, payload)| json!({"received_at": time, "payload": payload})));
+    assert_eq!(events.timed().last().unwrap(), "5 top/global(kid): Start Continuation");
 }
 
 #[test]
