@@ -145,6 +145,14 @@ impl Core {
         page(paging, |paging| self.0.history(id, paging))
     }
 
+    pub fn thoughts(&mut self, id: &str, paging: JsValue) -> Result<Option<String>, Refusal> {
+        page(paging, |paging| self.0.thoughts(id, paging))
+    }
+
+    pub fn runs(&mut self, id: &str, paging: JsValue, item_limit: f64) -> Result<Option<String>, Refusal> {
+        page(paging, |paging| self.0.runs(id, paging, item_limit as usize))
+    }
+
     pub fn segments(&mut self, id: &str, paging: JsValue, item_limit: f64) -> Result<Option<String>, Refusal> {
         page(paging, |paging| self.0.segments(id, paging, item_limit as usize))
     }

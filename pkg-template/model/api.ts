@@ -1,5 +1,17 @@
 // The public interface of a model. Its rows are generated, in rows.ts.
-import type { Agent, Entry, Item, Lane, NameRequest, Notification, Page, Period, Segment, Snapshot } from "./rows.js";
+import type {
+  Agent,
+  Entry,
+  Item,
+  Lane,
+  NameRequest,
+  Notification,
+  Page,
+  Period,
+  Segment,
+  Snapshot,
+  SubagentSegment,
+} from "./rows.js";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
@@ -248,6 +260,10 @@ export interface SwarmReads {
   result: (id: string) => Json | undefined;
   /** An agent's entries. Default limit: 200. */
   history: (id: string, options?: PageOptions) => Page<Entry>;
+  /** What an agent's model thought, where its producer tells. These are not in its history. Default limit: 200. */
+  thoughts: (id: string, options?: PageOptions) => Page<Entry>;
+  /** A subagent's segments: one for each attempt and continuation. Default limit: 200. */
+  runs: (id: string, options?: SegmentOptions) => Page<SubagentSegment>;
   /** A session's feed. Default limit: 200. */
   segments: (sessionId: string, options?: SegmentOptions) => Page<Segment>;
   /** The rows of one segment. `limit` counts entries. Default: 200. */

@@ -34,6 +34,11 @@ export function readsOf(runtime: Runtime, records: Records): SwarmReads {
     result: (id) =>
       runtime.core.agent_id(asId(id)) === undefined ? undefined : valueOf(parse<AgentResult>(runtime.core.result(id))),
     history: (id, paging = {}) => page(runtime.core.history(asId(id), checkedPaging(paging))),
+    thoughts: (id, paging = {}) => page(runtime.core.thoughts(asId(id), checkedPaging(paging))),
+    runs(id, paging = {}) {
+      checkOptions(paging, { itemLimit: KINDS.amount });
+      return page(runtime.core.runs(asId(id), checkedPaging(paging), paging.itemLimit ?? 200));
+    },
     segments(sessionId, paging = {}) {
       checkOptions(paging, { itemLimit: KINDS.amount });
       return page(runtime.core.segments(asId(sessionId), checkedPaging(paging), paging.itemLimit ?? 200));

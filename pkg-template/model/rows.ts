@@ -500,7 +500,11 @@ tokens: Tokens | null,
 /**
  * Cost of its members and their descendants.
  */
-cost: Cost | null, };
+cost: Cost | null,
+/**
+ * Why it failed, as its runtime tells. A solo dispatch has its member's.
+ */
+error: string | null, };
 
 /**
  * How subagents were started.
@@ -640,7 +644,7 @@ part: number, };
 /**
  * What an entry records.
  */
-export type EntryKind = "prompt" | "text" | "tool-call" | "tool-result" | "notice" | "error" | "start" | "stop";
+export type EntryKind = "prompt" | "text" | "tool-call" | "tool-result" | "notice" | "error" | "start" | "stop" | "thinking";
 
 /**
  * One stretch of a subagent's work, from a start to a stop.

@@ -89,6 +89,7 @@ export const unpackDispatch = (row: Packed): rows.Dispatch => Object.freeze({
   toolCount: row[15],
   tokens: row[16] && unpackTokens(row[16]),
   cost: row[17] && unpackCost(row[17]),
+  error: row[18],
 });
 
 export const unpackDiagnostic = (row: Packed): rows.Diagnostic => Object.freeze({

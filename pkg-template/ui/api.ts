@@ -13,9 +13,19 @@ export type Answering<Name extends keyof Swarm> = {
 export interface SwarmModel
   extends
     Pick<Swarm, "getSnapshot" | "subscribe" | "readText">,
-    Answering<"result" | "history" | "segments" | "segmentItems" | "lane" | "periods" | "search" | "findText">,
-    Partial<Answering<"retire">> {
-  readonly unretire?: (id: string) => boolean | Promise<boolean>;
+    Answering<
+      | "result"
+      | "history"
+      | "thoughts"
+      | "runs"
+      | "segments"
+      | "segmentItems"
+      | "lane"
+      | "periods"
+      | "search"
+      | "findText"
+    >,
+    Partial<Answering<"retire" | "unretire">> {
   /** Without it there is no going back in time. */
   readonly at?: (time: number, options: { sessionId?: string }) => PastModel | Promise<PastModel>;
 }

@@ -458,4 +458,6 @@ pub(crate) struct WorkflowInfo<'a> {
     pub members_done: Option<u32>,
     /// How it ended, if the producer says that it did.
     pub outcome: Option<Status>,
+    /// Why it failed.
+    pub error: Option<Text<'a>>,
 }

@@ -234,6 +234,7 @@ pub(crate) struct WorkflowReport {
     pub member_count: u32,
     pub members_done: u32,
     pub outcome: Option<Status>,
+    pub error: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]

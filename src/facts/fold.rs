@@ -35,6 +35,7 @@ impl Facts {
             (Some(if content.is_work(stamp.channel) { Sign::Work } else { Sign::Life }), false);
         match content {
             Content::Message { blank: true, .. } | Content::Alive => {}
+            Content::Message { kind: EntryKind::Thinking, .. } => self.agents[agent].rare_mut().thoughts.push(told.id),
             Content::Message { kind, whole, .. } => {
                 if *kind == EntryKind::Prompt {
                     self.agents[agent].profile.learn_prompt(told, stamp, *whole);

@@ -80,6 +80,8 @@ pub(crate) struct RareFacts {
     pub waits: Waits,
     pub background: BackgroundWork,
     pub host: HostWords,
+    /// Its thinking, which is no part of its log. In any order, and from every source that tells it.
+    pub thoughts: Vec<EventId>,
     /// The runtime's latest verdict on its result.
     pub validated: Option<Seen>,
     /// For a subagent that runs as a session of its own, that session's.

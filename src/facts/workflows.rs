@@ -29,6 +29,7 @@ pub(crate) struct Share {
     tied: Vec<WorkflowId>,
     pub name: Ranked<Arc<str>>,
     pub call: Ranked<Arc<str>>,
+    pub error: Ranked<Arc<str>>,
     /// Each with its place in the producer's list.
     pub phases: BTreeMap<Arc<str>, Ranked<usize>>,
     pub member_count: u32,
@@ -124,6 +125,7 @@ impl Workflows {
         share.reported |= proves;
         share.name.offer(report.name.as_ref(), Standing::latest(stamp));
         share.call.offer(report.call.as_ref(), Standing::earliest(stamp));
+        share.error.offer(report.error.as_ref(), Standing::latest(stamp));
         for (place, name) in report.phases.iter().enumerate() {
             share.phases.entry(name.clone()).or_default().offer(Some(&place), Standing::latest(stamp));
         }

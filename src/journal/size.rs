@@ -39,7 +39,9 @@ pub(super) fn of_event(content: &Content, naming: Naming) -> usize {
         Content::ToolStart { .. } | Content::ToolEnd { .. } => 50,
         Content::Usage(_) => 70,
         Content::Describe { profile, .. } => 200 + profile.task.as_ref().map_or(0, |task| task.preview.len()),
-        Content::Workflow { report, .. } => 500 + report.phases.iter().map(|phase| 40 + phase.len()).sum::<usize>(),
+        Content::Workflow { report, .. } => {
+            500 + report.phases.iter().chain(&report.error).map(|text| 40 + text.len()).sum::<usize>()
+        }
         Content::Info { info, .. } => 100 + info.cwd.as_ref().map_or(0, |cwd| cwd.len()),
         Content::PartOf(owner) => 100 + owner.name.as_ref().map_or(0, |name| name.len()),
         _ => 0,

@@ -6,7 +6,7 @@ use crate::event::{
 };
 use crate::hash::Key;
 use crate::scan::Clip;
-use crate::view::AgentResult;
+use crate::view::{AgentResult, Status};
 use std::sync::Arc;
 
 /// Kept of an error, and of a verdict's message.
@@ -62,6 +62,10 @@ pub(super) fn workflow_report(info: &WorkflowInfo) -> WorkflowReport {
         member_count: info.member_count.unwrap_or(0),
         members_done: info.members_done.unwrap_or(0),
         outcome: info.outcome,
+        error: info
+            .error
+            .filter(|_| info.outcome == Some(Status::Failed))
+            .map(|text| text.take(MAX_ERROR_BYTES).text.into()),
     }
 }
 

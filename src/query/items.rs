@@ -9,7 +9,7 @@ use crate::identity::AgentId;
 use crate::journal::Told;
 use crate::options::Paging;
 use crate::view::{Entry, EntryKind, Item, Page, ToolChain, ToolPair, ToolStatus};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// The status of several calls together.
@@ -85,6 +85,18 @@ impl<'a> Scene<'a> {
     pub fn history(&self, agent: AgentId, paging: Paging) -> Page<Entry> {
         let (range, next) = paging.cut(self.shown(agent));
         Page { items: self.lines(agent, range).map(|told| self.entry(agent, told)).collect(), next }
+    }
+
+    /// Several sources may tell the same thought with nothing to match them by, so only the fullest is shown.
+    pub fn thoughts(&self, agent: AgentId, paging: Paging) -> Page<Entry> {
+        let events = self.known(agent).rare.iter().flat_map(|rare| &rare.thoughts);
+        let mut thoughts: Vec<_> = events.map(|&event| self.journal().get(event)).collect();
+        let fullest = thoughts.iter().map(|told| told.event.stamp.channel).max();
+        thoughts.sort_by_key(|told| told.event.stamp.key());
+        let mut seen = FxHashSet::default();
+        thoughts.retain(|told| Some(told.event.stamp.channel) == fullest && seen.insert(told.event.key));
+        let (range, next) = paging.cut(0..thoughts.len());
+        Page { items: thoughts[range].iter().map(|&told| self.entry(agent, told)).collect(), next }
     }
 
     /// One page of the rows of a segment, which is this part of an agent's log.

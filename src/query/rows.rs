@@ -242,6 +242,7 @@ impl<'a> Scene<'a> {
             tool_count: state.total.get(Count::Tools),
             tokens: state.total.tokens(),
             cost: state.total.cost(),
+            error: owned(self.facts.workflows.best(id, |share| &share.error).filter(|_| status == Status::Failed)),
         }
     }
 
@@ -310,6 +311,7 @@ impl Dispatch {
             tool_count: agent.rollup.tool_count,
             tokens: agent.rollup.tokens.clone(),
             cost: agent.rollup.cost,
+            error: agent.error.clone(),
         }
     }
 }

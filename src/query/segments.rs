@@ -136,6 +136,13 @@ impl Scene<'_> {
         Page { items: items.collect(), next }
     }
 
+    /// One subagent's segments, however deep it is.
+    pub fn runs(&self, layout: &Layout, agent: AgentId, paging: Paging, limits: &mut ItemLimits) -> Page<Segment> {
+        let spans: Vec<_> = self.spans_of(agent).collect();
+        let (range, next) = paging.cut(0..spans.len());
+        Page { items: spans[range].iter().filter_map(|&at| self.subagent_segment(at, layout, limits)).collect(), next }
+    }
+
     /// The rows of the segment whose id is this agent's, a `#` and `suffix`.
     pub fn segment_items(&self, layout: &Layout, agent: AgentId, suffix: &str, paging: Paging) -> Option<Page<Item>> {
         let number = u64::from_str_radix(suffix, 16).ok()?;

@@ -109,6 +109,14 @@ impl Out<'_> {
         self.emit(who, Fact::Message { kind, text });
     }
 
+    /// Thinking that the producer withholds still shows that its agent is there.
+    fn think(&mut self, who: Who, text: Value) {
+        match Text::given(text).filter(|text| !text.take(size_of::<char>()).text.is_empty()) {
+            Some(text) => self.say(who, EntryKind::Thinking, text),
+            None => self.emit(who, Fact::Alive),
+        }
+    }
+
     #[inline(never)]
     fn start(&mut self, who: Who, cause: Cause) {
         self.emit(who, Fact::Start { cause, call: None });

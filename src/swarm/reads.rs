@@ -86,6 +86,18 @@ impl Swarm {
         self.locate(id).map(|seat| self.scene(seat.session).history(seat.agent, paging))
     }
 
+    /// What an agent's model thought, where its producer tells. These are not among its entries.
+    pub fn thoughts(&mut self, id: &str, paging: Paging) -> Option<Page<Entry>> {
+        self.locate(id).map(|seat| self.scene(seat.session).thoughts(seat.agent, paging))
+    }
+
+    /// A subagent's attempts and continuations, as `segments` gives them.
+    pub fn runs(&mut self, id: &str, paging: Paging, item_limit: usize) -> Option<Page<Segment>> {
+        let seat = self.locate(id)?;
+        let (scene, layout) = self.laid_out(seat.session);
+        Some(scene.runs(layout, seat.agent, paging, &mut ItemLimits { each: item_limit, windows: WINDOW_ITEMS }))
+    }
+
     /// A session's feed, with the first `item_limit` entries of each segment.
     pub fn segments(&mut self, session_id: &str, paging: Paging, item_limit: usize) -> Option<Page<Segment>> {
         let session = self.locate_session(session_id)?;

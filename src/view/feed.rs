@@ -22,6 +22,8 @@ codes! {
         Start,
         /// The end of a span. Found in spans only.
         Stop,
+        /// What the model thought before it acted. Found in `thoughts` only.
+        Thinking,
     }
 
     /// Why a span began.

@@ -226,6 +226,8 @@ shown! {
         pub tokens: Option<Tokens>,
         /// Cost of its members and their descendants.
         pub cost: Option<Cost>,
+        /// Why it failed, as its runtime tells. A solo dispatch has its member's.
+        pub error: Option<String>,
     }
 
     /// One phase of a workflow. Its members name it in `Agent.phase`.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Transcript } from "../support/transcript.js";
 import { TEAM, call, calls, end, event, openCall, ramble, say, start } from "./events.js";
 import {
   HANDS,
@@ -168,3 +169,20 @@ for (const colorScheme of ["light", "dark"]) {
     assert.equal(await page.getByRole("feed").evaluate((list) => list.scrollWidth - list.clientWidth), 0);
   });
 }
+
+onBothModels("thinking is folded away in its place, and opens whole", async (t) => {
+  const main = new Transcript("s1");
+  main.prompt(0, "Go");
+  main.reply(1000, [{ type: "thinking", thinking: `${"Let me see. ".repeat(40)}That is **it**.` }]);
+  main.answer(2000, "Done");
+  const page = await openPane(
+    t,
+    "swarm-transcript",
+    main.lines.map((line) => JSON.parse(line)),
+    { asFile: true },
+  );
+  await eventually(page, () => textOf(page.getByRole("feed")), /^Prompt 14:00:00 Go Thinking Let me see\.[^*]* Done$/);
+  assert.equal(await page.getByText("That is it.").count(), 0);
+  await HANDS.keyboard(page.getByRole("button", { name: "Thinking" }));
+  await page.getByText("That is it.").waitFor();
+});

@@ -1,6 +1,7 @@
 // Texts are searched and shown whole, each with the run that it belongs to, or the page says why not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { SessionFiles } from "../support/transcript.js";
 import { end, event, openCall, say, start } from "./events.js";
 import { HANDS, eventually, feedTo, onBothModels, openPane, select, textOf, treeNames } from "./support.js";
 
@@ -135,4 +136,20 @@ onBothModels("each run in the transcript has its own prompt and outcome", async 
     "Prompt 14:00:21 And the tax?",
     "Completed 29s in all A flat 20%",
   ]);
+});
+
+onBothModels("a failed workflow shows its cause", async (t) => {
+  const files = new SessionFiles("s1");
+  files.workflow(1000, "toolu_1", "audit");
+  const { taskId } = JSON.parse(files.main.lines.at(-1)).toolUseResult;
+  const fields = `<task-id>${taskId}</task-id><status>failed</status><summary>scan is not defined</summary>`;
+  files.main.prompt(2000, `<task-notification>${fields}</task-notification>`);
+  const page = await openPane(
+    t,
+    "swarm-detail",
+    files.main.lines.map((line) => JSON.parse(line)),
+    { asFile: true },
+  );
+  await page.evaluate(() => (pane.selected = swarm.getSnapshot().dispatches[0].id));
+  await eventually(page, () => details(page), /^Failed\. .* Error scan is not defined/);
 });

@@ -21,6 +21,7 @@ import {
   runOutcome,
   runTitles,
   taskText,
+  workflowError,
 } from "../shared/text/agent-texts.js";
 import { textStyles } from "../shared/text/styles.js";
 import { Texts, note } from "../shared/text/texts.js";
@@ -89,7 +90,13 @@ export class SwarmDetail extends SwarmElement {
       </div>`;
     const more =
       failed.length > MOST_FAILURES ? note(`And ${formatExact(failed.length - MOST_FAILURES)} more.`) : nothing;
+    const { id, error } = workflow;
+    const cause =
+      error === null
+        ? note("Its runtime gave no cause.")
+        : html`<div class="failed">${workflowError(this.#texts, id, error)}</div>`;
     return [
+      workflow.status === "failed" ? section("Error", cause) : nothing,
       failed.length > 0 ? section("Failed members", [failed.slice(0, MOST_FAILURES).map(failure), more]) : nothing,
       workflow.phases.length > 0 ? section("Phases", phasesTable(workflow)) : nothing,
     ];

@@ -43,7 +43,7 @@ export class SwarmTranscript extends SwarmElement {
   readonly #list = new VirtualList<TranscriptRow>(this);
   readonly #tail = new Tail(this, this.#list);
   readonly #texts = new Texts(this, PROSE_FOLD, () => this.#tail.set(false));
-  readonly #histories = new Memo<GrowingList<Entry>>();
+  readonly #histories = new Memo<GrowingList<Entry>[]>();
   readonly #runs = new Read<SubagentSegment[]>(this.redraw);
   readonly #results = new Read<Json | undefined>(this.redraw);
   readonly #rows = new Memo<TranscriptRow[]>();
@@ -150,19 +150,20 @@ export class SwarmTranscript extends SwarmElement {
       return this.#rows.get(shape, () => this.#childrenOf(subject).map(({ id }) => ({ kind: "child", key: id })));
     }
     const { id, status, runs: runCount, attempts, taskPreview } = subject;
-    const history = this.#histories.get(
-      [model, id],
-      () => new GrowingList((page) => model.history(id, { ...page, limit: ENTRIES_PER_PAGE })),
+    const lists = this.#histories.get([model, id], () =>
+      (["history", "thoughts"] as const).map(
+        (read) => new GrowingList((page) => model[read](id, { ...page, limit: ENTRIES_PER_PAGE })),
+      ),
     );
-    this.redrawIn(history.advance(subject, this.#tail.following));
-    const { items: entries, complete } = history;
+    for (const list of lists) this.redrawIn(list.advance(subject, this.#tail.following));
+    const [{ items: entries, complete }, { items: thoughts }] = lists as [GrowingList<Entry>, GrowingList<Entry>];
     this.#complete = complete;
     const runs =
       this.#runs.get([this.swarm, id], [model, runCount, attempts], () =>
         hasRunAgain(subject) ? readRuns(model, subject) : NO_RUNS,
       ) ?? NO_RUNS;
-    return this.#rows.get([...shape, entries, complete, runs, status, taskPreview], () =>
-      layOut({ agent: subject, entries, complete, runs, children: this.#childrenOf(subject) }),
+    return this.#rows.get([...shape, entries, thoughts, complete, runs, status, taskPreview], () =>
+      layOut({ agent: subject, entries, thoughts, complete, runs, children: this.#childrenOf(subject) }),
     );
   }
 

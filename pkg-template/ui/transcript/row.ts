@@ -45,7 +45,7 @@ function foldedEntry(key: string, entry: Entry, label: string, { texts, open, se
 
 function entryRow(key: string, entry: Entry, context: RowContext): TemplateResult {
   const { texts } = context;
-  switch (entry.kind as string) {
+  switch (entry.kind) {
     case "text":
       return html`<div class="said" part="message message-text">${texts.entry(entry)}</div>`;
     case "prompt":
@@ -57,7 +57,7 @@ function entryRow(key: string, entry: Entry, context: RowContext): TemplateResul
         ${heading("Error", entry.at, "failed")}${texts.entry(entry, "plain")}
       </div>`;
     default:
-      return foldedEntry(key, entry, (entry.kind as string) === "thinking" ? "Thinking" : "Notice", context);
+      return foldedEntry(key, entry, entry.kind === "thinking" ? "Thinking" : "Notice", context);
   }
 }
 
@@ -76,7 +76,8 @@ function childRow(child: Agent | Dispatch, { choose, now }: RowContext): Templat
   const look = lookOf(child.status);
   const gist = isAgent(child)
     ? gistOf((child.error ?? child.resultPreview ?? child.taskPreview ?? "").slice(0, GIST_CHARACTERS))
-    : `${child.membersDone} of ${formatPlural(child.memberCount, "member")} done`;
+    : (child.error?.slice(0, GIST_CHARACTERS) ??
+      `${child.membersDone} of ${formatPlural(child.memberCount, "member")} done`);
   return html`<button class="child" part="child" title="Read its transcript" @click=${() => choose(child.id)}>
     ${statusIcon(child.status)}
     <span class="grow">

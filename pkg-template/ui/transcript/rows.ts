@@ -18,6 +18,7 @@ export type TranscriptRow = { readonly key: string } & (
 export interface Conversation {
   agent: Agent;
   entries: readonly Entry[];
+  thoughts: readonly Entry[];
   /** Whether the entries reach the agent's latest. */
   complete: boolean;
   /** Empty unless it has run more than once. */
@@ -26,7 +27,12 @@ export interface Conversation {
   children: readonly (Agent | Dispatch)[];
 }
 
-export function layOut({ agent, entries, complete, runs, children }: Conversation): TranscriptRow[] {
+const comesBefore = (thought: Entry, entry: Entry): boolean =>
+  thought.source === entry.source
+    ? thought.offset <= entry.offset
+    : (thought.at ?? Infinity) <= (entry.at ?? -Infinity);
+
+export function layOut({ agent, entries, thoughts, complete, runs, children }: Conversation): TranscriptRow[] {
   const rows: TranscriptRow[] = [];
   const pairs = pairsIn(entries);
   const called = new Set([...pairs.values()].map(({ id }) => id));
@@ -44,7 +50,15 @@ export function layOut({ agent, entries, complete, runs, children }: Conversatio
       rows.push({ kind: "child", key: unplaced.pop()!.id });
   };
 
+  let nextThought = 0;
+  const addThoughtsBefore = (entry: Entry | null): void => {
+    for (let thought; (thought = thoughts[nextThought]) && (!entry || comesBefore(thought, entry)); nextThought++) {
+      rows.push({ kind: "entry", key: thought.id, entry: thought });
+    }
+  };
+
   const addEntry = (entry: Entry): void => {
+    addThoughtsBefore(entry);
     addChildrenUntil((entry.at ?? -Infinity) - 1);
     if (entry.kind === "tool-call") {
       rows.push({ kind: "call", key: entry.id, pair: pairs.get(entry.id)! });
@@ -83,6 +97,7 @@ export function layOut({ agent, entries, complete, runs, children }: Conversatio
       addOutcome(run, run.stopEvent?.preview);
     }
   }
+  addThoughtsBefore(null);
   addChildrenUntil(Infinity);
   if (isEnded(agent.status)) addOutcome(null, agent.error ?? agent.resultPreview);
   return rows;

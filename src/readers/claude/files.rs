@@ -91,6 +91,7 @@ fn run_file(main: Who, record: Value, out: &mut Out) -> bool {
         started_at: record.get("startTime").time(),
         phases: record.get("phases").items().filter_map(|phase| phase.get("title").str()).collect(),
         outcome: outcome(record.get("status").tag()),
+        error: Text::given(record.get("error")),
         ..WorkflowInfo::default()
     };
     out.emit(main, Fact::Workflow(info));

@@ -84,6 +84,8 @@ impl Messages {
             if kind.is("tool_use") {
                 called = true;
                 self.call(who, Call::new(id, name, input), out);
+            } else if kind.is("thinking") && block.get("thinking").str().is_some() {
+                out.think(who, block.get("thinking"));
             } else if kind.is("text") && block.get("text").is_string() && !std::mem::replace(&mut said, true) {
                 out.say(who, EntryKind::Text, Text::of(content));
             }

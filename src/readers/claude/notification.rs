@@ -92,7 +92,7 @@ impl BackgroundAgents {
             return;
         }
         let id = WorkflowId { run: None, task: Some(task) };
-        let info = WorkflowInfo { id, outcome: Some(ending.outcome), ..WorkflowInfo::default() };
+        let info = WorkflowInfo { id, outcome: Some(ending.outcome), error: ending.error, ..WorkflowInfo::default() };
         if self.waiting.remove(&Key::of(task)) {
             out.emit(agent, Fact::Background { task: OWN_WORK, running: false });
         }

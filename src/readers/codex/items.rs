@@ -56,7 +56,7 @@ impl Items {
             }
             b"contextCompaction" => say_compacted(who, item, out),
             b"error" => out.say(who, EntryKind::Notice, Text::of(item.get("message"))),
-            b"reasoning" => out.emit(who, Fact::Alive),
+            b"reasoning" => out.think(who, text.or(item.get("summary"))),
             _ => {}
         }
         if let Some(tool) = tool_of(item) {

@@ -73,7 +73,7 @@ impl Work {
         let (kind, role, content) = (item.get("type").tag(), item.get("role"), item.get("content"));
         match kind {
             b"message" if role.is("assistant") => out.say(who, EntryKind::Text, Text::of(content)),
-            b"reasoning" => out.emit(who, Fact::Alive),
+            b"reasoning" => out.think(who, item.get("summary")),
             _ if kind.ends_with(b"_call") => self.calls.start(who, item, self.auto_review, out),
             _ if kind.ends_with(b"_output") => return self.calls.end(who, item, &mut self.children, out),
             b"agent_message" => return self.children.mail(who, item, out),

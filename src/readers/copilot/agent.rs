@@ -27,7 +27,8 @@ impl Agent {
             b"user.message" => self.prompt(who, data, out),
             // Each call of the model is a "turn". The first after a rest is one that a notification set off.
             b"assistant.turn_start" if self.is_at_rest => self.begin(who, out),
-            b"assistant.turn_start" | b"assistant.reasoning" => out.emit(who, Fact::Alive),
+            b"assistant.turn_start" => out.emit(who, Fact::Alive),
+            b"assistant.reasoning" => out.think(who, data.get("content")),
             b"assistant.message" => self.reply(who, data, out),
             b"assistant.turn_end" => {
                 if let Some(answer) = self.answer.take() {

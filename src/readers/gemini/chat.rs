@@ -110,6 +110,7 @@ impl Told {
                 // One with no model is the client's own, or is copied from before a compaction.
                 let has_calls = message.get("toolCalls").items().next().is_some();
                 if is_news && (model.is_some() || has_calls) {
+                    message.get("thoughts").items().for_each(|thought| out.think(who, thought.get("description")));
                     out.say(who, EntryKind::Text, Text::of(content));
                     // A reply is written before its calls are, so nothing marks the last of a turn.
                     if who.agent == Actor::Main && !has_calls {

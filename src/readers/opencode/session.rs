@@ -99,6 +99,8 @@ impl Sessions {
         }
         match part.get("type").tag() {
             b"text" => session.text(who, part, out),
+            // A part is told again each time that it grows.
+            b"reasoning" if part.get("time").get("end").is_some() => out.think(who, part.get("text")),
             b"step-start" | b"reasoning" => out.emit(who, Fact::Alive),
             b"step-finish" => session.count(who, part, out),
             // A command that is run by a subagent has this for its prompt.

@@ -2,13 +2,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Json } from "../../../model/api.js";
 import { createPacer } from "../../../model/load-pace.js";
-import type { Agent, Entry, Page, Segment, SubagentSegment } from "../../../model/rows.js";
+import type { Agent, Entry, Page, SubagentSegment } from "../../../model/rows.js";
 import type { SwarmModel } from "../../api.js";
 import { type Texts, note } from "./texts.js";
 
-/** A few milliseconds of work each. */
+/** A few milliseconds of work. */
 const ENTRIES_PER_STEP = 500;
-const SEGMENTS_PER_STEP = 20;
 /** An ending is told among an agent's last few entries. */
 const LAST_ENTRIES = 4;
 /** A preview this long was probably cut, at 200 characters less any trailing space. */
@@ -32,20 +31,15 @@ async function findEntry(
 }
 
 /** A subagent's attempts and continuations, in order. */
-export async function readRuns(model: SwarmModel, { id, sessionId }: Agent): Promise<SubagentSegment[]> {
+export async function readRuns(model: SwarmModel, { id }: Agent): Promise<SubagentSegment[]> {
   const runs: SubagentSegment[] = [];
-  const gather = (segment: Segment): void => {
-    if (segment.type !== "subagent") return;
-    if (segment.agentRef === id) runs.push(segment);
-    else segment.children.forEach(gather);
-  };
-  const pace = createPacer();
-  for (let cursor: string | null = null; ; await pace()) {
-    const page: Page<Segment> = await model.segments(sessionId, { limit: SEGMENTS_PER_STEP, itemLimit: 0, cursor });
-    page.items.forEach(gather);
-    if (page.next === null) return runs;
+  let cursor: string | null = null;
+  do {
+    const page: Page<SubagentSegment> = await model.runs(id, { itemLimit: 0, cursor });
+    runs.push(...page.items);
     cursor = page.next;
-  }
+  } while (cursor !== null);
+  return runs;
 }
 
 export const hasRunAgain = ({ kind, runs, attempts }: Agent): boolean => kind !== "main" && (runs > 1 || attempts > 1);
@@ -137,8 +131,13 @@ function endingText(texts: Texts, agent: Agent, kept: string, cut: boolean, what
   return html`${texts.block(key, whole ?? kept, what === "error" ? "plain" : "prose")}${whole === null ? note(why) : nothing}`;
 }
 
+const isCut = (error: string): boolean => new TextEncoder().encode(error).length >= FULL_ERROR_BYTES;
+
+export const workflowError = (texts: Texts, id: string, error: string): TemplateResult =>
+  html`${texts.block(`${id} error`, error, "plain")}${isCut(error) ? note("The model keeps only this much of a workflow's error.") : nothing}`;
+
 export const errorText = (texts: Texts, agent: Agent, error: string): TemplateResult =>
-  endingText(texts, agent, error, new TextEncoder().encode(error).length >= FULL_ERROR_BYTES, "error");
+  endingText(texts, agent, error, isCut(error), "error");
 
 export const resultText = (texts: Texts, agent: Agent, result: Json): TemplateResult =>
   typeof result === "string"
