@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SessionFiles } from "../support/transcript.js";
+import { SessionFiles, Transcript, toolUse } from "../support/transcript.js";
 import { TEAM, TEAM_ROWS, call, crowd, end, event, say, start } from "./events.js";
 import {
   assertAccessible,
@@ -227,3 +227,16 @@ for (const colorScheme of ["light", "dark"]) {
     });
   }
 }
+
+test("a wait says what it is for, in the tree and the detail", async (t) => {
+  const main = new Transcript("s1");
+  main.prompt(0, "Go");
+  main.reply(1000, [toolUse("toolu_1", "AskUserQuestion", { questions: [{ question: "Which one?" }] })]);
+  const page = await openPane(
+    t,
+    "swarm-view",
+    main.lines.map((line) => JSON.parse(line)),
+  );
+  await eventually(page, () => textOf(treeRow(page, "Go")), /^Go Waiting for an answer/);
+  await page.getByText("It asked a question. No record shows an answer yet.").waitFor();
+});

@@ -14,8 +14,11 @@ const REASONS: Record<Reason, string | ((agent: Agent, now: () => number) => str
   "tool-running": ({ currentTool }) => `Its call to ${currentTool ?? "a tool"} has not returned yet.`,
   "child-working": "An agent that it started is still at work.",
   "host-said": "The application that runs it says so.",
-  "permission-requested": ({ currentTool }) =>
-    `It asked for permission to use ${currentTool ?? "a tool"}, and nobody has answered yet.`,
+  // Most sources do not record an approval, so a call that was allowed and still runs looks the same.
+  "permission-requested": ({ attention, currentTool }) =>
+    `It asked for permission to use ${attention?.tool ?? currentTool ?? "a tool"}. No record shows an answer yet.`,
+  "question-asked": "It asked a question. No record shows an answer yet.",
+  "plan-proposed": "It proposed a plan for approval. No record shows an answer yet.",
   yielded: "It paused itself until other work reports back.",
   silent: silence,
   "turn-ended": "It finished its turn and is waiting for the next prompt.",

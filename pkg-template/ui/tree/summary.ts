@@ -89,6 +89,14 @@ export function phaseTotals(phase: ForestNode, roster: Roster): Usage & Timed {
   return { ...sum, tokens: sum.tokens && { ...sum.tokens, exact }, cost: sum.cost && { ...sum.cost, partial } };
 }
 
+/** What it asks of a person, or else its open call. */
+function activityOf({ status, attention, currentTool }: Agent): string {
+  if (attention?.kind === "permission") return `for permission${attention.tool ? `: ${attention.tool}` : ""}`;
+  if (attention?.kind === "question") return "for an answer";
+  if (attention?.kind === "plan") return "for approval of a plan";
+  return isActive(status) ? (currentTool ?? "") : "";
+}
+
 export function summarise(node: ForestNode, roster: Roster, now: () => number): Summary {
   const subject = subjectOf(node, roster);
   if (!subject) {
@@ -137,7 +145,7 @@ export function summarise(node: ForestNode, roster: Roster, now: () => number): 
     ...common,
     name: nameOf(subject, roster),
     tag: tags.find((tag) => tag !== false) ?? null,
-    activity: isActive(subject.status) ? (subject.currentTool ?? "") : "",
+    activity: activityOf(subject),
     own: subject,
     total: node.children.length > 0 ? subject.rollup : null,
     flags: subject.rollup,
