@@ -24,7 +24,7 @@ export function needOf({ attention: { kind, tool } }: Needy): string {
     permission: tool ? `Asked to use ${tool}` : "Asked for permission",
     question: "Asked a question",
     plan: "Asked to have a plan approved",
-    stalled: "Has gone silent",
+    stalled: "Stalled",
     failed: "Failed",
   };
   return words[kind] ?? "Needs a look";

@@ -14,9 +14,8 @@ import {
   press,
   setClock,
   tabTo,
-  textOf,
 } from "./support.js";
-import { header, sessionNames } from "./viewer-support.js";
+import { header, sessionNames, textsOf } from "./viewer-support.js";
 
 const QUESTION = { questions: [{ question: "Which <b>region</b>?", header: "Region", options: [{ label: "EU" }] }] };
 
@@ -33,17 +32,17 @@ const FAILURES = [
   event(5, "turn.end"),
 ];
 
-const rows = async (page) => Promise.all((await page.locator("swarm-inbox .item").all()).map(textOf));
+const rows = (page) => textsOf(page.locator("swarm-inbox .item"));
 
 test("it lists those that ask, the longest wait first, then failures, each with what it asks and since when", async (t) => {
   const page = await openPane(t, "swarm-inbox", FAILURES);
   await feedTo(page, textFor(asking("plan", 40, "ExitPlanMode", { plan: "Move the orders" })));
   await feedTo(page, textFor(asking("region", 20, "AskUserQuestion", QUESTION)));
   await eventually(page, () => rows(page), [
-    "Asked a question 40s ago Which <b>region</b>? Job region · shop",
-    "Asked to have a plan approved 20s ago Move the orders Job plan · shop",
-    "Failed 57s ago No room for writer writer · Ship it · No project",
-    "Failed 58s ago No room for digger digger · Ship it · No project",
+    "Asked a question 40s ago Which <b>region</b>? shop · Job region",
+    "Asked to have a plan approved 20s ago Move the orders shop · Job plan",
+    "Failed 57s ago No room for writer No project · writer · Ship it",
+    "Failed 58s ago No room for digger No project · digger · Ship it",
   ]);
   await assertAccessible(page);
   await setClock(page, 90);

@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { serve } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
 import { hook, lines } from "../live/support/run.js";
+import { SessionFiles, writeSources } from "../support/transcript.js";
 import { assertAccessible, eventually, openViewer, press, textOf, treeNames } from "./support.js";
 import { NEWER, OLDER, header, session, sessionNames, twoSessions } from "./viewer-support.js";
 
@@ -103,6 +104,19 @@ test("with --backfill 0 every session is in reach by its title, plain logs too",
   assert.deepEqual(titles.toSorted(), [NEWER[0], "Rotate the keys", OLDER[0]]);
   await choices.filter({ hasText: "Rotate the keys" }).click();
   await eventually(page, () => treeNames(page), ["Rotate the keys"]);
+});
+
+test("a session that was left out is not listed on the strength of its workflow's journal", async (t) => {
+  const folder = tempFolder(t);
+  const audit = new SessionFiles("audit");
+  audit.main.prompt(-9000, "Audit the books");
+  audit.workflow(-8000, "call", "sweep")("a1", "scan", "Scan").prompt(-7000, "Scan it");
+  for (const { source, bytes } of audit.sources()) put(folder, source, bytes, { minutesAgo: 120 });
+  writeSources(folder, session("new", 0, NEWER[0], [NEWER[1]]));
+  const { page } = await served(t, [folder, "--backfill", "1"]);
+  await page.getByRole("button", { name: "Older sessions" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Audit the books shop" }).waitFor();
+  assert.deepEqual(await sessionNames(page), [NEWER[0]]);
 });
 
 test("the search for a session finds unread ones, and Enter opens the first", async (t) => {

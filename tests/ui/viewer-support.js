@@ -51,3 +51,5 @@ export async function withFolder(t, options) {
 
 export const header = (page) => textOf(page.locator("#source"));
 export const sessionNames = (page) => page.locator("swarm-sessions .name").allInnerTexts();
+export const textsOf = async (locator) =>
+  (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());

@@ -112,7 +112,7 @@ export class SwarmInbox extends SwarmElement {
     const { roster, model } = this;
     const { id, name, status, sessionId, attention } = agent;
     const session = roster.sessions.get(sessionId);
-    const place = [agent.kind !== "main" && name, session?.name, session && projectsOf(this, roster)(session)];
+    const place = [session && projectsOf(this, roster)(session), agent.kind !== "main" && name, session?.name];
     const isFailed = attention.kind === "failed";
     const ask =
       model && attention.toolUseId !== null && !isFailed
