@@ -102,6 +102,7 @@ function* spansOf({ session, rows }: Outline, context: ExportContext): Generator
   const namedAfterTasks = new Set(
     rows.map(({ type, of, parent }) => type === "agent" && parent && isNamedAfterTask(parent.of.name, of) && parent),
   );
+  const agentIds = new Set<string>();
   const complete = (span: Omit<SpanFacts, "traceId">, more: Attributes): SpanFacts => ({
     traceId,
     ...span,
@@ -115,6 +116,8 @@ function* spansOf({ session, rows }: Outline, context: ExportContext): Generator
     const parent = row.parent ? (parents.get(spawnIdOf(row)) ?? parents.get(idOf(row.parent))) : undefined;
     const start = startedAt ?? endedAt ?? parent?.start ?? session.startedAt ?? 0;
     const lane = row.type === "agent" ? context.swarm.lane(row.of.id) : undefined;
+    const isNamesake = row.type === "agent" && agentIds.has(row.of.agentId);
+    if (row.type === "agent") agentIds.add(row.of.agentId);
     parents.set(rowId, { spanId: rowId, start });
     yield complete(
       {
@@ -131,6 +134,7 @@ function* spansOf({ session, rows }: Outline, context: ExportContext): Generator
       },
       {
         "swarmlens.status": status,
+        "swarmlens.agent.id": isNamesake ? row.of.id : null,
         "swarmlens.open": (endedAt === null && (isActive(status) || status === "idle" || status === "unknown")) || null,
         "swarmlens.undated": startedAt === null || null,
         "swarmlens.workflow.id": [row, row.parent].find((each) => each?.type === "workflow")?.of.id,

@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-// The last release that ships OpenTelemetry's protobuf definitions, compiled.
-import definitions from "@opentelemetry/otlp-transformer/build/src/generated/root.js";
 import * as conventions from "@opentelemetry/semantic-conventions/incubating";
 import { exportOtlpRequests, exportSwarm } from "swarmlens";
+import { Request, withBase64Ids } from "../formats/records/otlp.js";
 import { START } from "../support/transcript.js";
 import { IDS, NOW, SESSION, hookSources, modelOf, runSources } from "./run.js";
-
-const { ExportTraceServiceRequest: Request } = definitions.opentelemetry.proto.collector.trace.v1;
-
-/** OTLP writes ids in hexadecimal, where protobuf's own JSON has base64. */
-const withBase64Ids = (key, value) =>
-  /^(trace|span|parentSpan)Id$/.test(key) ? Buffer.from(value, "hex").toString("base64") : value;
 
 function spansOf(swarm, options) {
   const { spans } = JSON.parse(exportSwarm(swarm, "otlp", options)).resourceSpans[0].scopeSpans[0];
