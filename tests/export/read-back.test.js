@@ -15,7 +15,9 @@ function summary(swarm, more) {
   const rowOf = (agent) => JSON.stringify(Object.fromEntries([...KEPT, ...more].map((key) => [key, agent[key]])));
   return {
     agents: agents.map(rowOf).toSorted(),
-    workflows: dispatches.filter(({ kind }) => kind === "workflow").map(({ name, status, memberCount }) => [name, status, memberCount]),
+    workflows: dispatches
+      .filter(({ kind }) => kind === "workflow")
+      .map(({ name, status, memberCount }) => [name, status, memberCount]),
     diagnostics,
   };
 }
@@ -32,17 +34,36 @@ async function assertReadsBack(sources, now = NOW, more = ["id", "parentId"], co
   original.dispose();
 }
 
-const sourcesOf = (records) => [{ source: "events.jsonl", bytes: Buffer.from(jsonl(records.map(({ record }) => record))) }];
+const sourcesOf = (records) => [
+  { source: "events.jsonl", bytes: Buffer.from(jsonl(records.map(({ record }) => record))) },
+];
 
 test("a Claude Code run reads back with its names, calls and results", () =>
-  assertReadsBack(runSources(), NOW, ["id", "parentId", "spawnToolUseId", "startedAt", "endedAt", "resultPreview", "error"]));
+  assertReadsBack(runSources(), NOW, [
+    "id",
+    "parentId",
+    "spawnToolUseId",
+    "startedAt",
+    "endedAt",
+    "resultPreview",
+    "error",
+  ]));
 
 test("generated swarms read back, while they run and long after", async () => {
   for (let seed = 1; seed <= 20; seed++) {
     const steps = makeScript(seed, ["nesting", "background", "stops", "continuations", "workflows"]);
     const half = steps.slice(0, Math.ceil(steps.length / 2));
-    for (const [told, wait] of [[steps, 86_400_000], [half, 86_400_000], [half, 1000]]) {
-      await assertReadsBack(sourcesOf(writeSwarmEvents(told)), T0 + told.at(-1).at + wait, undefined, `seed ${seed}, ${told.length} steps, ${wait} ms later`);
+    for (const [told, wait] of [
+      [steps, 86_400_000],
+      [half, 86_400_000],
+      [half, 1000],
+    ]) {
+      await assertReadsBack(
+        sourcesOf(writeSwarmEvents(told)),
+        T0 + told.at(-1).at + wait,
+        undefined,
+        `seed ${seed}, ${told.length} steps, ${wait} ms later`,
+      );
     }
   }
 });
@@ -55,7 +76,12 @@ test("a waiting, a stalled and an undated agent read back", async () => {
   await assertReadsBack(hookSources([start, ["PermissionRequest", 10, { tool_name: "Bash" }]]), START + 1000);
   await assertReadsBack(hookSources([start]), START + 6 * 60_000);
   await assertReadsBack(hookSources([["SubagentStart", null]]));
-  await assertReadsBack(hookSources([["SubagentStart", null], ["SubagentStop", null]]));
+  await assertReadsBack(
+    hookSources([
+      ["SubagentStart", null],
+      ["SubagentStop", null],
+    ]),
+  );
 });
 
 test("an export that is read beside its origin adds nothing", async () => {

@@ -9,6 +9,7 @@ import { writeCopilot } from "./generated/copilot.js";
 import * as gemini from "./generated/gemini.js";
 import * as opencode from "./generated/opencode.js";
 import { writeAppServer, writeCodexHooks } from "./generated/codex-live.js";
+import * as otlp from "./generated/otlp.js";
 import * as runtimes from "./generated/runtimes.js";
 import { byCallsAlone, makeScript, truthOf } from "./generated/script.js";
 import { HOUR, T0, jsonl, openModel } from "../support/model.js";
@@ -39,7 +40,8 @@ const BY_TASK = {
 
 /**
  * What each format can be told, and which fields of the truth it must give back. `adapt` makes a script into what the
- * producer would do or show, and a format that `isWhole` is never followed live.
+ * producer would do or show, and a format that `isWhole` is never followed live. One that `looksBack` tells of work
+ * only once it is over, so its scripts run to their end and are judged there.
  */
 const FORMATS = {
   "Claude Code's transcripts": { ...claude("files"), features: ALL, fields: EVERYTHING },
@@ -163,6 +165,26 @@ const FORMATS = {
     features: ASYNC,
     fields: WORK,
   },
+  "spans of the GenAI conventions": {
+    write: otlp.writeGenAi,
+    looksBack: true,
+    features: ["nesting", "background"],
+    fields: [...without(WORK, "name"), "tokens"],
+  },
+  "OpenInference's spans": {
+    write: otlp.writeOpenInference,
+    ids: otlp.spanIds,
+    looksBack: true,
+    features: ["nesting", "background"],
+    fields: [...without(WORK, "name", "call"), "tokens"],
+  },
+  "Claude Code's spans": {
+    write: otlp.writeClaudeSpans,
+    isError: isErrorOrFailure,
+    looksBack: true,
+    features: ["nesting", "background"],
+    fields: [...without(WORK, "name", "task", "result", "startedAt"), "tokens"],
+  },
   SwarmEvents: { write: runtimes.writeSwarmEvents, features: ALL, fields: EVERYTHING },
   Ouroboros: { write: runtimes.writeOuroboros, ids: () => runtimes.executionId, features: ["nesting"], fields: LIFE },
   Arawn: {
@@ -278,7 +300,7 @@ function ingestShuffled(swarm, records, seed) {
 
 for (const [name, format] of Object.entries(FORMATS)) {
   const { features, adapt = (steps) => steps } = format;
-  const scriptOf = (seed) => adapt(makeScript(seed, features));
+  const scriptOf = (seed) => adapt(makeScript(seed, features, !format.looksBack));
   describe(`a generated swarm, in ${name},`, () => {
     test("reads as its truth from shuffled and repeated history", async (t) => {
       for (const seed of SEEDS) {
@@ -296,6 +318,7 @@ for (const [name, format] of Object.entries(FORMATS)) {
         const records = format.write(steps);
         for (const now of new Set(steps.map(({ at }) => at))) {
           for (const { record, source } of records.filter(({ at }) => at === now)) model.feed(now, record, source);
+          if (format.looksBack && now < steps.at(-1).at) continue;
           assertTruth(
             model,
             steps.filter(({ at }) => at <= now),

@@ -10,10 +10,17 @@ const usage = (input, output) => ({ "gen_ai.usage.input_tokens": input, "gen_ai.
 
 /** A main agent that asks one subagent, in the order that the spans end. */
 function run({ trace = "trace", conversation = "s1", at = 0 } = {}) {
-  const make = (id, parent, from, to, attributes) => span({ trace, id, parent, from: at + from, to: at + to }, attributes);
+  const make = (id, parent, from, to, attributes) =>
+    span({ trace, id, parent, from: at + from, to: at + to }, attributes);
   return [
     make("first", "lead", 10, 20, operation("chat", usage(100, 1))),
-    make("reply", "pricer", 50, 60, operation("chat", { ...usage(10, 2), "gen_ai.output.messages": messages("assistant", LONG_REPLY) })),
+    make(
+      "reply",
+      "pricer",
+      50,
+      60,
+      operation("chat", { ...usage(10, 2), "gen_ai.output.messages": messages("assistant", LONG_REPLY) }),
+    ),
     make("pricer", "ask", 40, 70, operation("invoke_agent", usage(10, 2))),
     make("ask", "lead", 30, 80, operation("execute_tool", { "gen_ai.tool.call.id": `call-${trace}` })),
     make("lead", undefined, 0, 90, operation("invoke_agent", { "gen_ai.conversation.id": conversation })),
@@ -21,7 +28,10 @@ function run({ trace = "trace", conversation = "s1", at = 0 } = {}) {
 }
 
 async function read(t, files, options) {
-  const model = await openModel(t, { readSource: ({ source, offset, length }) => bytesOf(files[source]).subarray(offset, offset + length), ...options });
+  const model = await openModel(t, {
+    readSource: ({ source, offset, length }) => bytesOf(files[source]).subarray(offset, offset + length),
+    ...options,
+  });
   model.at(HOUR);
   for (const [source, file] of Object.entries(files)) {
     model.swarm.ingest(bytesOf(file), { source, live: false });
@@ -42,7 +52,10 @@ test("a trace gives the same rows in one request, a span to a file in either ord
   const single = run().map((one) => request([one]));
   for (const files of [single, single.toReversed(), single.map(toProtobuf), [Buffer.concat(single.map(toProtobuf))]]) {
     const model = await read(t, files);
-    assert.deepEqual([rowsOf(model), model.swarm.getSnapshot().sessions.length, model.problems()], [rowsOf(whole), 1, []]);
+    assert.deepEqual(
+      [rowsOf(model), model.swarm.getSnapshot().sessions.length, model.problems()],
+      [rowsOf(whole), 1, []],
+    );
   }
 });
 
@@ -68,8 +81,14 @@ test("a trace that has nothing to do with agents makes no session", async (t) =>
 
 test("a trace whose root never came keeps its subagent and all its tokens", async (t) => {
   const model = await read(t, [request(run().slice(0, -1))]);
-  assertHas(model.subagents().find(({ type }) => type === "pricer"), { status: "completed" });
-  assert.deepEqual(model.swarm.getSnapshot().sessions.map(({ tokens }) => tokens.input), [110]);
+  assertHas(
+    model.subagents().find(({ type }) => type === "pricer"),
+    { status: "completed" },
+  );
+  assert.deepEqual(
+    model.swarm.getSnapshot().sessions.map(({ tokens }) => tokens.input),
+    [110],
+  );
 });
 
 test("spans that name each other as parents lose nothing", async (t) => {

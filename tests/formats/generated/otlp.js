@@ -99,7 +99,11 @@ export function writeClaudeSpans(steps) {
   ];
   const modelRequest = (agent, shape, attributes) => {
     const source = agent.parent ? "agent.builtin.Explore" : "sdk";
-    return named("llm_request", agent, shape, { agent_id: agent.parent && agent.id, query_source_safe: source, ...attributes });
+    return named("llm_request", agent, shape, {
+      agent_id: agent.parent && agent.id,
+      query_source_safe: source,
+      ...attributes,
+    });
   };
   return write(steps, {
     reply({ id, agent, usage, calls }, make) {

@@ -5,7 +5,7 @@ import { randomSource } from "../../support/random.js";
  * A step is `{at, kind, agent, ...}`. Its kind is `start`, `reply`, `result`, `end`, `workflow-end` or `exit`.
  * `features` names what the format can tell beyond plain foreground children. With `successes`, no agent fails.
  */
-export function makeScript(seed, features) {
+export function makeScript(seed, features, mayBeKilled = true) {
   const { below, chance } = randomSource(seed);
   const can = (feature, percent) => features.includes(feature) && chance(percent);
   const gap = () => 20 + below(chance(20) ? 8000 : 400);
@@ -121,7 +121,7 @@ export function makeScript(seed, features) {
   steps.sort((a, b) => a.at - b.at);
   add(steps.at(-1).at + 50, "exit", main);
   // A kill leaves no trace: the records just stop.
-  const killedAt = chance(30) ? steps[below(steps.length)].at : Infinity;
+  const killedAt = mayBeKilled && chance(30) ? steps[below(steps.length)].at : Infinity;
   return steps.filter(({ at }) => at <= killedAt);
 }
 

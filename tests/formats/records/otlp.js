@@ -23,7 +23,9 @@ export const span = ({ trace = "trace", id, parent, name, from, to, error }, att
   name: name ?? id,
   startTimeUnixNano: nanos(from),
   endTimeUnixNano: nanos(to),
-  attributes: Object.entries(attributes).flatMap(([key, value]) => (value == null ? [] : { key, value: anyValue(value) })),
+  attributes: Object.entries(attributes).flatMap(([key, value]) =>
+    value == null ? [] : { key, value: anyValue(value) },
+  ),
   status: error === undefined ? {} : { code: 2, message: error },
 });
 
