@@ -5,7 +5,7 @@ const PASSED_FOLDERS = new Set([".git", "node_modules", "tool-results"]);
 
 export const isPassedFolder = (name: string): boolean => PASSED_FOLDERS.has(name);
 
-export const isEventFile = (name: string): boolean => /\.(?:jsonl|ndjson|json|jsonl\.zst)$/i.test(name);
+export const isEventFile = (name: string): boolean => /\.(?:jsonl|ndjson|json|pb|binpb|jsonl\.zst)$/i.test(name);
 
 /** What people call the output that they redirect. Deeper in a folder, such files are a client's own logs. */
 export const isTextFile = (name: string): boolean => /\.(?:log|txt|out|sse)$/i.test(name);

@@ -154,7 +154,7 @@ export async function listSources(
   }
   if (sources.length === 0 && inputs.length > 0) {
     const name = given ?? (isFolderHandle(inputs[0]) ? inputs[0].name : "files");
-    sources.push({ ...failed(name, "there is no .jsonl, .ndjson or .json file in it"), name });
+    sources.push({ ...failed(name, "there is no .jsonl, .ndjson, .json or .pb file in it"), name });
   }
   return sources;
 }

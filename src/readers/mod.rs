@@ -15,6 +15,7 @@ mod ouroboros;
 mod shared;
 mod swarmlens;
 
+pub(crate) use otel::Framing;
 pub use otel::otlp_to_json;
 
 use crate::event::{Actor, Cause, Directive, Fact, Header, Sink, Text, ToolStart, Usage, When, Who};

@@ -2,8 +2,8 @@
 
 use super::{FilePath, FileRole, Owner, store_and_layout};
 use crate::event::{Actor, Directive, Fact, Header, Sink, Who};
-use crate::readers::Readers;
-use crate::scan::{Decoder, Framer, Loss, Position, Records, Value};
+use crate::readers::{Framing, Readers};
+use crate::scan::{Loss, Position, Records, Value};
 use crate::view::{DiagnosticCode, EntryKind};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -24,12 +24,9 @@ impl<F: FnMut(Value) -> bool> Records for EachRecord<F> {
 
 /// Calls `read` on each whole record, and gives the offset of the first byte that is not judged yet.
 fn each_record(bytes: &[u8], whole: bool, read: impl FnMut(Value) -> bool) -> u64 {
-    let (mut framer, mut records) = (Framer::new(0, bytes.len().saturating_mul(3)), EachRecord(read));
-    Decoder::default().push(bytes, whole, &mut |text, utf16| framer.push(text, utf16, &mut records));
-    if whole {
-        framer.finish(&mut records);
-    }
-    framer.position().offset
+    let mut framing = Framing::new(0, usize::MAX);
+    framing.push(bytes, whole, &mut EachRecord(read));
+    framing.position().offset
 }
 
 /// Whether a file that was found in a folder may be passed on. `None` asks for more of it than `head`.

@@ -7,6 +7,7 @@ mod agent;
 mod attributes;
 mod claude_code;
 mod export;
+mod framing;
 mod messages;
 mod model_call;
 mod nesting;
@@ -16,6 +17,7 @@ mod span;
 mod tests;
 mod tool;
 
+pub(crate) use framing::Framing;
 pub use protobuf::otlp_to_json;
 
 use crate::event::{Fact, When};
