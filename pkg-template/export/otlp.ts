@@ -67,6 +67,7 @@ function describeWorkflow(workflow: Dispatch, nameIsContent: boolean, { includeC
     attributes: {
       "gen_ai.operation.name": "invoke_workflow",
       "gen_ai.workflow.name": name,
+      "swarmlens.workflow.call_id": workflow.spawnToolUseId,
       "swarmlens.workflow.members": workflow.memberCount,
       "swarmlens.workflow.members_done": workflow.membersDone,
       "swarmlens.workflow.members_failed": workflow.membersFailed,

@@ -85,7 +85,8 @@ test("a waiting, a stalled and an undated agent read back", async () => {
 });
 
 test("an export that is read beside its origin adds nothing", async () => {
-  const original = await modelOf(runSources());
+  const sources = runSources();
+  const original = await modelOf(sources);
   const exported = { source: "export.json", bytes: Buffer.from([...exportOtlpRequests(original)].join("")) };
-  assert.deepEqual(summary(await modelOf([exported, ...runSources()]), ["id"]), summary(original, ["id"]));
+  assert.deepEqual(summary(await modelOf([exported, ...sources]), ["id"]), summary(original, ["id"]));
 });

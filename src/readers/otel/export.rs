@@ -1,5 +1,6 @@
 //! The spans of our own export (pkg-template/export/otlp.ts), which state the ids and statuses of the model.
 
+use super::attributes::Attributes;
 use super::span::{Kind, Span};
 use super::{agent, at, model_call, tell_part, tool};
 use crate::event::{
@@ -18,6 +19,16 @@ pub(super) fn read(span: &Span, out: &mut Out) -> bool {
         _ => read_workflow(span, status, out),
     }
     true
+}
+
+/// OTLP needs times, so the export makes some up for an agent that has none, or no evidence of its own.
+pub(super) fn has_stand_in_times(attributes: &Attributes) -> bool {
+    attributes.get("swarmlens.undated").is_true() || attributes.get("swarmlens.status").is("unknown")
+}
+
+/// The producer's id for the run, which ends the model's.
+fn workflow_of<'a>(span: &Span<'a>) -> Option<WorkflowId<'a>> {
+    span.get("swarmlens.workflow.id").str()?.rsplit('/').next().map(WorkflowId::run)
 }
 
 fn outcome(status: &[u8]) -> Option<Status> {
@@ -48,7 +59,7 @@ fn read_agent(span: &Span, status: &[u8], out: &mut Out) {
 
 fn profile<'a>(span: &Span<'a>, status: &[u8]) -> Profile<'a> {
     let kind = span.get("swarmlens.agent.kind");
-    let workflow = span.get("swarmlens.workflow.id").str().map(WorkflowId::run);
+    let workflow = workflow_of(span);
     let role = match kind.tag() {
         b"main" => None,
         b"internal" => Some(Role::Internal),
@@ -61,7 +72,7 @@ fn profile<'a>(span: &Span<'a>, status: &[u8]) -> Profile<'a> {
         name: span.get("gen_ai.agent.description").str(),
         agent_type,
         model: span.model(),
-        parent: span.parent.map(Actor::Part),
+        parent: span.parent.filter(|_| workflow.is_none()).map(Actor::Part),
         background: span.get("swarmlens.agent.background").is_true(),
         role,
         workflow,
@@ -73,6 +84,8 @@ fn profile<'a>(span: &Span<'a>, status: &[u8]) -> Profile<'a> {
 fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
     let reason = span.get("swarmlens.reason");
     match (outcome(status), status) {
+        // An end of its turn would make it idle. Its silence makes it abandoned again.
+        (Some(Status::Abandoned), _) if who.agent == Actor::Main && reason.is("silent") => out.emit(who, Fact::Alive),
         (Some(outcome), _) => {
             let usual = Ending { error: agent::ending(span).error, ..Ending::new(outcome, Witness::Runtime) };
             let reason = match reason.tag() {
@@ -96,6 +109,7 @@ fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
             let kind = if reason.is("yielded") { WaitKind::Yield } else { WaitKind::Permission };
             out.emit(who, Fact::Wait { kind, tool: None, call: None });
         }
+        (_, b"unknown") => {}
         _ => out.emit(who, Fact::Alive),
     }
 }
@@ -112,7 +126,8 @@ fn read_call(span: &Span, status: &[u8], out: &mut Out) {
 fn read_workflow(span: &Span, status: &[u8], out: &mut Out) {
     tell_part(span, None, out);
     let info = WorkflowInfo {
-        id: WorkflowId::run(span.get("swarmlens.workflow.id").str().unwrap_or(span.id)),
+        id: workflow_of(span).unwrap_or(WorkflowId::run(span.id)),
+        call: span.get("swarmlens.workflow.call_id").str(),
         name: span.get("gen_ai.workflow.name").str(),
         started_at: if let When::Stated(time) = span.start { Some(time) } else { None },
         member_count: span.get("swarmlens.workflow.members").count(),

@@ -21,6 +21,7 @@ pub(super) const OUTPUT: Side =
 pub(super) struct Message<'a> {
     role: &'a [u8],
     pub texts: Vec<Value<'a>>,
+    pub calls_tools: bool,
 }
 
 impl<'a> Message<'a> {
@@ -53,7 +54,11 @@ pub(super) fn with_messages(span: &Span, side: &Side, read: &mut dyn FnMut(&[Mes
 fn listed(message: Value) -> Message {
     let parts = items(field(message, "parts")).filter(|&part| field(part, "type").is("text"));
     let texts = parts.map(|part| field(part, "content")).chain([field(message, "content")]);
-    Message { role: field(message, "role").tag(), texts: texts.filter(|text| !text.tag().is_empty()).collect() }
+    Message {
+        role: field(message, "role").tag(),
+        texts: texts.filter(|text| !text.tag().is_empty()).collect(),
+        calls_tools: items(field(message, "parts")).any(|part| field(part, "type").is("tool_call")),
+    }
 }
 
 fn flattened<'a>(span: &Span<'a>, prefix: &str) -> Vec<Message<'a>> {
@@ -65,6 +70,7 @@ fn flattened<'a>(span: &Span<'a>, prefix: &str) -> Vec<Message<'a>> {
         let name = name.strip_prefix("message.").unwrap_or(name);
         // OpenInference may give a text twice: as the content, and as one of its parts.
         let is_new = !value.tag().is_empty() && message.texts.last().is_none_or(|last| last.raw() != value.raw());
+        message.calls_tools |= name.starts_with("tool_calls.");
         if name == "role" {
             message.role = value.tag();
         } else if is_new && (name == "content" || name.ends_with(".message_content.text")) {

@@ -4,9 +4,9 @@ use super::messages::{self, INPUT, OUTPUT, with_messages};
 use super::nesting::{Nesting, Topic};
 use super::span::{self, Span};
 use super::{agent, at, tell_part};
-use crate::event::{Channel, Fact, Profile, Text, Usage, Who};
+use crate::event::{Channel, Ending, Fact, Profile, Text, Usage, Who, Witness};
 use crate::readers::Out;
-use crate::view::EntryKind;
+use crate::view::{EntryKind, Status};
 
 const INPUT_TOKENS: &[&str] = &["gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"];
 const OUTPUT_TOKENS: &[&str] =
@@ -104,6 +104,11 @@ fn tell_messages(span: &Span, out: &mut Out) {
     with_messages(span, &OUTPUT, &mut |output| {
         for &text in output.iter().flat_map(|message| &message.texts) {
             at(span.end, out).say(who, EntryKind::Text, Text::of(text));
+        }
+        // Many agent spans have no output, and this is then the result.
+        let answer = output.last().and_then(|last| last.texts.last().copied());
+        if let Some(answer) = answer.filter(|_| !output.iter().any(|message| message.calls_tools)) {
+            out.emit(who, Fact::End(Ending::new(Status::Completed, Witness::Guess).saying(Some(Text::of(answer)))));
         }
     });
 }

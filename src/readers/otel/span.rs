@@ -50,9 +50,10 @@ impl<'a> Span<'a> {
         let ids = record.get("context").or(record);
         let trace = record.keep(hex_id(ids.get("traceId").or(ids.get("trace_id")), TRACE_ID_BYTES)?);
         let in_trace = |id| hex_id(id, SPAN_ID_BYTES).map(|id| record.keep(format!("{trace}-{id}")));
-        // Protobuf cannot tell a time of zero from none.
-        let when = |time: Value| time.time().filter(|&time| time > 0).map_or(When::Timeless, When::Stated);
         let attributes = Attributes::of(record);
+        let is_dated = !super::export::has_stand_in_times(&attributes);
+        // Protobuf cannot tell a time of zero from none.
+        let when = |time: Value| time.time().filter(|&time| time > 0 && is_dated).map_or(When::Timeless, When::Stated);
         // pydantic-ai gives each subagent a conversation of its own.
         let session = attributes.first(&["session.id", "pydantic_ai.root_conversation_id", "gen_ai.conversation.id"]);
         Some(Self {

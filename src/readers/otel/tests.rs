@@ -222,6 +222,18 @@ fn openinference_gives_messages_usage_and_the_replys_id() {
 }
 
 #[test]
+fn a_reply_that_calls_no_tool_may_be_the_result() {
+    let ends = |attributes| only(&["End"], &[gen_ai(2, 1, "chat", attributes)]);
+    let mut reply = message("assistant", "Three");
+    assert_eq!(ends(json!({"gen_ai.output.messages": [reply]})), [r#"T/part(1): End Completed Guess result="Three""#]);
+    reply["parts"].as_array_mut().unwrap().push(json!({"type": "tool_call", "name": "count"}));
+    assert!(ends(json!({"gen_ai.output.messages": [reply]})).is_empty());
+    assert!(
+        ends(json!({"gen_ai.completion.0.content": "Well", "gen_ai.completion.0.tool_calls.0.id": "c"})).is_empty()
+    );
+}
+
+#[test]
 fn a_pydantic_subagent_is_known_before_its_own_span_comes() {
     let attributes = json!({
         "gen_ai.conversation.id": "own",
