@@ -8,8 +8,8 @@ mod record;
 use crate::event::Batch;
 use crate::hash::Key;
 use crate::options::Options;
-use crate::readers::{Format, Readers};
-use crate::scan::{Decoder, Flaw, Framer, Loss, Position, Records, Value};
+use crate::readers::{Format, Framing, Readers};
+use crate::scan::{Flaw, Loss, Position, Records, Value};
 use crate::view::DiagnosticCode;
 use record::{RecordSink, RecordState};
 use std::sync::Arc;
@@ -18,8 +18,7 @@ use std::sync::Arc;
 const HEAD_BYTES: usize = 16;
 
 pub(crate) struct Parser {
-    decoder: Decoder,
-    framer: Framer,
+    framing: Framing,
     reading: Reading,
     head: Vec<u8>,
     /// Its name is that of a file of records, so it is damaged if it holds no JSON at all.
@@ -63,23 +62,22 @@ impl Parser {
             saw_loss: false,
             withheld: Vec::new(),
         };
-        let (framer, max_record_bytes) = (Framer::new(offset, options.max_record_bytes), options.max_record_bytes);
+        let (framing, max_record_bytes) = (Framing::new(offset, options.max_record_bytes), options.max_record_bytes);
         let promises_records = [".jsonl", ".ndjson", ".meta.json"].iter().any(|ending| source.ends_with(ending));
-        Self { decoder: Decoder::default(), framer, reading, head: Vec::new(), promises_records, max_record_bytes }
+        Self { framing, reading, head: Vec::new(), promises_records, max_record_bytes }
     }
 
     /// Adds the events of every record that is whole to `batch`, and keeps the rest.
     pub fn push(&mut self, bytes: &[u8], expectation: Expectation, batch: &mut Batch) {
         self.head.extend(bytes.iter().take(HEAD_BYTES - self.head.len()));
         let mut intake = Intake { reading: &mut self.reading, expectation, batch };
-        self.decoder.push(bytes, false, &mut |text, utf16| self.framer.push(text, utf16, &mut intake));
+        self.framing.push(bytes, false, &mut intake);
     }
 
     /// Reads what only the source's end completes, and says so if nothing in it was an event.
     pub fn finish(mut self, expectation: Expectation, batch: &mut Batch) {
         let mut intake = Intake { reading: &mut self.reading, expectation, batch };
-        self.decoder.push(b"", true, &mut |text, utf16| self.framer.push(text, utf16, &mut intake));
-        self.framer.finish(&mut intake);
+        self.framing.push(b"", true, &mut intake);
         let Reading { recognised, saw_json, saw_loss, .. } = self.reading;
         let is_excused = expectation.optional && (saw_json || !self.promises_records);
         if !recognised && !is_excused && (saw_json || saw_loss) {
@@ -93,13 +91,13 @@ impl Parser {
     /// Goes on at `offset`, since the bytes from `missing_from` never arrived.
     pub fn skip(&mut self, missing_from: u64, offset: u64, batch: &mut Batch) {
         let message = format!("bytes {missing_from} to {offset} never arrived");
-        batch.report(DiagnosticCode::Gap, self.framer.position().newlines + 1, message, 1);
-        self.framer = Framer::new(offset, self.max_record_bytes);
+        batch.report(DiagnosticCode::Gap, self.framing.position().newlines + 1, message, 1);
+        self.framing.restart(offset, self.max_record_bytes);
     }
 
     /// The size of the unfinished record that it holds.
     pub fn held_bytes(&self) -> usize {
-        self.framer.held_bytes()
+        self.framing.held_bytes()
     }
 }
 
@@ -169,7 +167,7 @@ impl Records for Intake<'_> {
 
 fn report_loss(batch: &mut Batch, loss: Loss, line: u64, count: u64) {
     let (code, message) = match loss {
-        Loss::Broken => (DiagnosticCode::BrokenRecord, "a record is cut off or is not valid JSON, and was skipped"),
+        Loss::Broken => (DiagnosticCode::BrokenRecord, "a record is cut off or is not valid JSON or protobuf, and was skipped"),
         Loss::Text => (DiagnosticCode::NotARecord, "a line is not a JSON record, and was skipped"),
         Loss::Nul => (DiagnosticCode::NulPadding, "NUL bytes between records were skipped"),
         Loss::TooLarge => (

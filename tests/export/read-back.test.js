@@ -84,6 +84,17 @@ test("a waiting, a stalled and an undated agent read back", async () => {
   );
 });
 
+test("a main agent whose session ended in the middle of a call reads back", () => {
+  const main = { agent_id: undefined, agent_type: undefined };
+  const call = { ...main, tool_name: "Bash", tool_use_id: "t1" };
+  return assertReadsBack(
+    hookSources([
+      ["PreToolUse", 0, call],
+      ["SessionEnd", 10, main],
+    ]),
+  );
+});
+
 test("an export that is read beside its origin adds nothing", async () => {
   const sources = runSources();
   const original = await modelOf(sources);

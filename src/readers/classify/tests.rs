@@ -114,6 +114,13 @@ fn a_claimed_record_makes_any_file_a_source() {
 }
 
 #[test]
+fn protobuf_is_a_source_only_if_it_holds_traces() {
+    assert_eq!(is_event_source("traces/1.pb", b"\x0A\x02\x12\x00", true), Some(true));
+    assert_eq!(is_event_source("traces/1.pb", b"\x0A\x7F\x12\x00", false), None);
+    assert_eq!(is_event_source("saved_model.pb", b"\x08\x01\x12\x02\x0A\x00", true), Some(false));
+}
+
+#[test]
 fn a_damaged_transcript_and_a_log_that_begins_are_sources() {
     assert_eq!(is_event_source("s/subagents/agent-a.jsonl", br#"{"other":1}"#, true), Some(true));
     assert_eq!(is_event_source("s/subagents/agent-a.meta.json", b"\0\0\0", true), Some(true));

@@ -98,7 +98,8 @@ fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
                 _ => usual.reason,
             };
             agent::end(span, who, Ending { reason, ..usual }, out);
-            if who.agent == Actor::Main && outcome == Status::Completed {
+            // Only a failure outlasts a main agent's turn while its session is open.
+            if who.agent == Actor::Main && outcome != Status::Failed {
                 out.emit(who, Fact::SessionEnd);
             }
         }

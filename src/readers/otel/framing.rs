@@ -52,6 +52,12 @@ impl Framing {
         }
     }
 
+    /// Goes on at `offset` after a gap, in the same encoding.
+    pub fn restart(&mut self, offset: u64, max_record_bytes: usize) {
+        (self.text, self.protobuf) = (Framer::new(offset, max_record_bytes), Resources::new(offset, max_record_bytes));
+        self.start.clear();
+    }
+
     /// Where the next record begins. In protobuf, each record counts as a line.
     pub fn position(&self) -> Position {
         if self.is_protobuf == Some(true) { self.protobuf.position } else { self.text.position() }
