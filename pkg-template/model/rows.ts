@@ -288,7 +288,7 @@ export type Status = "running" | "waiting" | "stalled" | "idle" | "completed" | 
 /**
  * The evidence that decided a status.
  */
-export type Reason = "working" | "tool-running" | "child-working" | "host-said" | "permission-requested" | "question-asked" | "plan-proposed" | "yielded" | "silent" | "turn-ended" | "final-message" | "last-message" | "end-reported" | "parent-told" | "marked-finished" | "error" | "rejected" | "interrupted" | "timed-out" | "parent-ended" | "workflow-ended" | "session-ended" | "loading" | "no-evidence";
+export type Reason = "working" | "tool-running" | "child-working" | "host-said" | "permission-requested" | "question-asked" | "plan-proposed" | "yielded" | "silent" | "turn-ended" | "final-message" | "last-message" | "end-reported" | "parent-told" | "marked-finished" | "error" | "rejected" | "interrupted" | "timed-out" | "limit-reached" | "parent-ended" | "workflow-ended" | "session-ended" | "loading" | "no-evidence";
 
 /**
  * What an agent needs a person for.

@@ -67,6 +67,8 @@ pub(super) fn conclude<'a>(marks: impl DoubleEndedIterator<Item = &'a Mark> + Cl
 fn weight(outcome: Outcome) -> u8 {
     match (outcome.witness, outcome.status) {
         (_, Status::Abandoned) => 0,
+        // An agent that is cut off writes nothing of it, and its last reply can look final.
+        _ if outcome.reason == Reason::LimitReached => 7,
         (Witness::Guess | Witness::Metadata, _) => 1,
         (Witness::Itself, Status::Failed | Status::Stopped) => 7,
         (Witness::Runtime, Status::Failed) => 6,

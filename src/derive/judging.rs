@@ -80,6 +80,13 @@ impl<'a> Scene<'a> {
         self.known(agent).own_lifetime().or_else(visited).unwrap_or(&self.facts.lifetime)
     }
 
+    /// The end of the session that an agent runs in, if it came after `evidence`. A session that takes an agent over is
+    /// opened while the agent runs, so that is no end.
+    pub(super) fn gone_after(&self, agent: AgentId, evidence: Option<Stamp>) -> Option<Stamp> {
+        let (lifetime, has_left) = (self.lifetime_of(agent), self.known(agent).gone_on_in().is_some());
+        if has_left { lifetime.ended_after(Some(evidence?)) } else { lifetime.gone_after(evidence) }
+    }
+
     /// Whether a span's entries can be told only by their time.
     pub fn is_window(&self, agent: AgentId, span: usize) -> bool {
         self.derived.windows.in_use
@@ -218,7 +225,7 @@ impl<'a> Scene<'a> {
                 return (Some((Reason::WorkflowEnded, end.stamp)), None);
             }
         }
-        (self.lifetime_of(agent).gone_after(evidence).map(|stamp| (Reason::SessionEnded, stamp)), grace)
+        (self.gone_after(agent, evidence).map(|stamp| (Reason::SessionEnded, stamp)), grace)
     }
 
     /// The verdict on an agent's latest result: the host's, or else its runtime's.

@@ -232,7 +232,7 @@ impl<'a> Scene<'a> {
             ],
         };
         turns.into_iter().any(|boundary| called.is_followed_by(boundary))
-            || self.lifetime_of(agent).gone_after(Some(called)).is_some()
+            || self.gone_after(agent, Some(called)).is_some()
     }
 
     /// The calls that an agent is still in, if the agent itself is still at work. The latest comes first.

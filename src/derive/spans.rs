@@ -33,6 +33,12 @@ impl Setting<'_> {
         })
     }
 
+    /// Metadata says that a turn is over but not which, and that tells nothing of an agent that may have several.
+    fn is_ambiguous(self, mark: &Mark) -> bool {
+        mark.end().is_some_and(|end| end.outcome.timeless && end.outcome.turn_only)
+            && (self.is_teammate || self.background.is_some_and(BackgroundWork::has_begun))
+    }
+
     fn version(self) -> (Option<u32>, bool, u32) {
         (self.first_activity.map(|stamp| stamp.seq), self.is_teammate, self.background.map_or(0, |work| work.version))
     }
@@ -158,6 +164,9 @@ impl Spans {
 /// Adds one mark to `spans`, which is not empty.
 fn fold(spans: &mut Vec<SpanMarks>, marks: &[Mark], index: usize, setting: Setting) {
     let (mark, last) = (&marks[index], spans.len() - 1);
+    if setting.is_ambiguous(mark) {
+        return;
+    }
     if setting.is_pause(mark) {
         let span = &mut spans[last];
         // Its waking is no retry, whoever tells of it.
@@ -237,6 +246,18 @@ mod tests {
             marks.reverse();
             assert_eq!(outline(&marks, Setting::default()), expected, "{name}, reversed");
         }
+    }
+
+    #[test]
+    fn metadata_does_not_end_an_agent_that_has_several_turns() {
+        let mut finished = end(0, Completed, crate::event::Witness::Metadata);
+        if let MarkKind::End(end) = &mut finished.kind {
+            (end.outcome.turn_only, end.outcome.timeless) = (true, true);
+        }
+        let (marks, mut work) = ([start(1, Cause::Start), finished], BackgroundWork::default());
+        work.learn(Key(1), true, start(2, Cause::Start).seen);
+        assert_eq!(outline(&marks, Setting { background: Some(&work), ..Setting::default() }), [(Spawn, None)]);
+        assert_eq!(outline(&marks, Setting::default()), [(Spawn, Some(Completed))]);
     }
 
     #[test]

@@ -55,10 +55,9 @@ impl Scene<'_> {
             if agent == MAIN { self.facts.turns.ended } else { self.pause(agent).map(|end| end.stop.stamp) };
         let prompts_closed = self.lifetime_of(agent).prompts_closed;
         let for_a_person = [turn_ended, prompts_closed].map(|sign| sign.filter(|_| wait.kind != WaitKind::Yield));
-        [waits.resumed, self.known(agent).clock.last_start]
-            .into_iter()
-            .chain(for_a_person)
-            .any(|sign| wait.seen.stamp.is_followed_by(sign))
+        // A message that is typed in mid-turn is a main agent's start too, but no new turn.
+        let began = if agent == MAIN { self.facts.turns.began } else { self.known(agent).clock.last_start };
+        [waits.resumed, began].into_iter().chain(for_a_person).any(|sign| wait.seen.stamp.is_followed_by(sign))
     }
 
     fn still_waiting(&self, agent: AgentId, waits: &Waits, wait: Wait) -> Option<Waiting> {
@@ -118,6 +117,7 @@ impl Scene<'_> {
         let agents = || [MAIN].into_iter().chain(self.derived.at_large.iter().copied());
         if self.facts.lifetime.gone_after(Some(since)).is_some()
             || agents().any(|agent| self.own_wait(agent).is_some_and(|wait| wait.kind != WaitKind::Yield))
+            || agents().any(|agent| self.has_asked(agent, kind, since))
         {
             return None;
         }
@@ -145,6 +145,14 @@ impl Scene<'_> {
             }
         };
         Some((agent, Waiting { kind, since, call, told_by: None, inferred: true }))
+    }
+
+    /// Whether an agent is known to have opened the client's present prompt. The client's state lags behind the answer, and
+    /// must not be given to another agent meanwhile.
+    fn has_asked(&self, agent: AgentId, kind: WaitKind, since: Stamp) -> bool {
+        let is_recent = |asked: Stamp| asked.steady() >= since.steady().saturating_sub(SKEW_MS);
+        let mut waits = self.known(agent).rare.iter().flat_map(|rare| rare.waits.untied());
+        waits.any(|wait| wait.kind == kind && is_recent(wait.seen.stamp))
     }
 
     /// An agent's open calls that a prompt at this time can be about, the latest first.

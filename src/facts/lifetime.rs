@@ -55,7 +55,7 @@ impl Lifetime {
         replaced.or_else(|| self.ended_after(evidence))
     }
 
-    fn ended_after(&self, evidence: Option<Stamp>) -> Option<Stamp> {
+    pub fn ended_after(&self, evidence: Option<Stamp>) -> Option<Stamp> {
         self.ended.filter(|ended| ended.closes(evidence)).or_else(|| self.died_after(evidence))
     }
 

@@ -105,6 +105,10 @@ impl BackgroundWork {
         self.version += 1;
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.tasks.values().any(|[began, _]| began.is_some())
+    }
+
     pub fn was_running(&self, at: Stamp) -> bool {
         self.tasks.values().any(|[began, ended]| {
             began.is_some_and(|began| !began.stamp.is_after(at)) && ended.is_none_or(|ended| ended.stamp.is_after(at))

@@ -65,6 +65,8 @@ codes! {
         Interrupted,
         /// It ran out of time.
         TimedOut,
+        /// It used up the turns or the budget that it was given.
+        LimitReached,
         /// Its parent's turn ended without its result.
         ParentEnded,
         /// Its workflow ended without its result.

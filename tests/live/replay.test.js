@@ -75,6 +75,9 @@ test("a run that is written in half lines ends as its finished folder loads", as
 const RECORDINGS =
   process.env.SWARMLENS_RECORDINGS ?? fileURLToPath(new URL("../../../shared/recordings", import.meta.url));
 
+/** It repeats a line of the transcript. */
+const NOT_WATCHED = "custom-title.json";
+
 function recordedSteps(folder) {
   const tree = ["projects", "sessions", "tmp"]
     .map((name) => path.join(folder, name))
@@ -82,7 +85,7 @@ function recordedSteps(folder) {
   const written = new Map();
   return linesOf(fs.readFileSync(path.join(folder, "writes.jsonl")))
     .map((line) => JSON.parse(line))
-    .filter(({ file }) => /\.jsonl?$/.test(file))
+    .filter(({ file }) => /\.jsonl?$/.test(file) && !file.endsWith(NOT_WATCHED))
     .map(({ at, file, text, lines }) => {
       if (text !== undefined) return { at, file, bytes: Buffer.from(text), append: false };
       const all = linesOf(fs.readFileSync(path.join(tree, file)));
@@ -119,7 +122,7 @@ function withoutPlaces(swarm) {
   };
 }
 
-const PRODUCERS = ["claude-code", "codex", "codex-live", "gemini"];
+const PRODUCERS = ["claude-code", "claude-code-interactive", "codex", "codex-live", "gemini"];
 const recordings = fs.existsSync(RECORDINGS)
   ? fs
       .readdirSync(RECORDINGS, { recursive: true })
@@ -132,6 +135,9 @@ for (const name of recordings.map((each) => path.dirname(each))) {
     const folder = path.join(RECORDINGS, name);
     const truth = JSON.parse(fs.readFileSync(path.join(folder, "truth.json")));
     const subagents = truth.agents.filter(({ kind, internal }) => kind !== "main" && !internal);
+    const steps = recordedSteps(folder);
+    // A move to the background interrupts an agent, and only a later line says that it goes on.
+    const movedAt = steps.find(({ bytes }) => bytes.includes('"type":"continued-in"'))?.at;
     const writtenAt = new Map();
     const check = ({ agents }, time, written) => {
       for (const agent of subagents) {
@@ -140,11 +146,12 @@ for (const name of recordings.map((each) => path.dirname(each))) {
         // Where the client sends the model no ids, the truth knows an agent by its call.
         const isIt = (row) => (agent.id ? row.agentId === agent.id : row.spawnToolUseId === agent.spawn_tool_use_id);
         const { status, reason } = agents.find(isIt) ?? {};
+        if (reason === "interrupted" && time <= movedAt) continue;
         assert.ok(!ENDED.has(status), `${agent.key} is ${status} (${reason}) at ${time}`);
       }
     };
-    const hasCopies = truth.agents.some(({ kind, forked_from: origin }) => kind === "main" && origin);
-    const last = await writeStepByStep(t, recordedSteps(folder), check, hasCopies ? withoutPlaces : picture);
+    const hasCopies = truth.agents.some((agent) => (agent.kind === "main" && agent.forked_from) || agent.moved_to);
+    const last = await writeStepByStep(t, steps, check, hasCopies ? withoutPlaces : picture);
     assert.equal(subagentsOf(last).length, subagents.length);
   });
 }

@@ -71,3 +71,14 @@ export function contents(swarm) {
     segments: sessions.map(({ id }) => swarm.segments(id, { limit: Infinity }).items),
   };
 }
+
+/** Claude Code's `sessions/PID.json`, as it is written at a time. */
+export const clientState = (at, status, waitingFor) => ({
+  pid: 7,
+  sessionId: "s",
+  startedAt: T0,
+  status,
+  waitingFor,
+  statusUpdatedAt: T0 + at,
+  updatedAt: T0 + at,
+});

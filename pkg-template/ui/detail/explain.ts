@@ -31,6 +31,7 @@ const REASONS: Record<Reason, string | ((agent: Agent, now: () => number) => str
   rejected: "It finished, but its result was rejected.",
   interrupted: "It was stopped by its parent or by the user before it finished.",
   "timed-out": "It ran out of time and was stopped.",
+  "limit-reached": "It used up the turns or the budget that it was given.",
   "parent-ended": "Its parent's turn ended, and no result from it ever arrived.",
   "workflow-ended": "Its workflow ended, and no result from it ever arrived.",
   "session-ended": ({ kind }) =>

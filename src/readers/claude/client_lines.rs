@@ -150,6 +150,8 @@ fn lets_turn_end(summary: Value) -> bool {
 fn attachment(who: Who, attachment: Value, messages: &mut Messages, out: &mut Out) {
     match attachment.get("type").tag() {
         b"queued_command" => {
+            // It is dated by when it was queued.
+            out.header.looks_back = true;
             let prompt = attachment.get("prompt");
             if !attachment.get("commandMode").is("prompt") && is_notification(prompt) {
                 messages.children.background.notified(who, prompt, true, out);

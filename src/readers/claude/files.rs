@@ -1,8 +1,8 @@
-//! The files beside a session's transcripts: sidecars, workflow journals and run files. None has times of its own.
+//! The files beside a session's transcripts: sidecars, its title, workflow journals and run files. None is dated.
 
 use super::path::Ids;
 use super::{outcome, team, tell_identity, turn_end, workflow};
-use crate::event::{Actor, Ending, Fact, Profile, Text, When, Who, Witness, WorkflowId, WorkflowInfo};
+use crate::event::{Actor, Ending, Fact, Profile, SessionInfo, Text, When, Who, Witness, WorkflowId, WorkflowInfo};
 use crate::readers::Out;
 use crate::scan::Value;
 use crate::view::Status;
@@ -15,6 +15,9 @@ pub(super) fn read(ids: &Ids, record: Value, out: &mut Out) -> bool {
         journal(ids, main, kind.tag(), record, out)
     } else if record.get("runId").is_string() && record.get("workflowName").or(record.get("script")).is_some() {
         run_file(main, record, out)
+    } else if let (Some(_), title @ Some(_)) = (main.session, record.get("customTitle").str()) {
+        out.emit(main, Fact::Session(SessionInfo { title, ..SessionInfo::default() }));
+        true
     } else {
         record.get("agentType").is_string() && sidecar(ids, main, record, out)
     }

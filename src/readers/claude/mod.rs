@@ -25,7 +25,7 @@ use crate::event::{Ending, Fact, Text, Who, Witness};
 use crate::hash::Key;
 use crate::readers::{COMPACTED, Out};
 use crate::scan::Value;
-use crate::view::{EntryKind, Status};
+use crate::view::{EntryKind, Reason, Status};
 
 /// The outcome that a task's status stands for, if it is an ending.
 fn outcome(status: &[u8]) -> Option<Status> {
@@ -42,9 +42,9 @@ fn turn_end<'a>(witness: Witness) -> Ending<'a> {
     Ending { turn_only: true, ..Ending::new(Status::Completed, witness) }
 }
 
-/// The end of an agent that reached its limit of turns. The client decided it, so it outranks a report of completion.
+/// The end of an agent that reached its limit of turns or of cost.
 fn cut_off<'a>() -> Ending<'a> {
-    Ending::new(Status::Stopped, Witness::Runtime)
+    Ending { reason: Reason::LimitReached, ..Ending::new(Status::Stopped, Witness::Runtime) }
 }
 
 /// Whether an agent's id ends in 16 hex digits. The shorter ids of older clients recur in other sessions.

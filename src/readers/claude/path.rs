@@ -17,6 +17,7 @@ impl Ids {
         let agent = file.strip_prefix("agent-").and_then(|rest| rest.split('.').next());
         let (session, run, model_calls) = match [parts.next(), parts.next(), parts.next(), parts.next()] {
             [Some("subagents" | "workflows"), session, ..] => (session, None, false),
+            [session, ..] if file == "custom-title.json" => (session, None, false),
             [Some("model-calls"), ..] => (None, None, true),
             [run, Some("workflows"), Some("subagents"), session] => (session, run, false),
             [Some(run), ..] if run.starts_with("wf_") => (None, Some(run), false),

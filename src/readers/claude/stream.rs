@@ -3,7 +3,7 @@
 use super::message::{Line, Messages};
 use super::tools::Tool;
 use super::usage::{self, Counted};
-use super::{compacted, outcome, retry_notice, workflow};
+use super::{compacted, cut_off, outcome, retry_notice, workflow};
 use crate::event::{
     Actor, Cause, Ending, Fact, Profile, SessionInfo, Text, WaitKind, When, Who, Witness, WorkflowId, WorkflowInfo,
 };
@@ -232,15 +232,16 @@ fn answered(record: Value) -> Fact {
 
 /// A failed turn can have the subtype `success`, so the reason and the flag decide.
 fn turn_result(record: Value) -> Ending {
-    let is_at_limit = matches!(record.get("subtype").tag(), b"error_max_turns" | b"error_max_budget_usd");
-    let outcome = if is_at_limit || record.get("terminal_reason").tag().starts_with(b"aborted") {
+    if matches!(record.get("subtype").tag(), b"error_max_turns" | b"error_max_budget_usd") {
+        return cut_off().saying(Text::given(record.get("errors")));
+    }
+    let outcome = if record.get("terminal_reason").tag().starts_with(b"aborted") {
         Status::Stopped
     } else if record.get("is_error").is_true() || record.get("subtype").tag().starts_with(b"error") {
         Status::Failed
     } else {
         Status::Completed
     };
-    let text = Text::given(record.get("result").or(record.get("errors")))
-        .filter(|_| is_at_limit || outcome != Status::Stopped);
+    let text = Text::given(record.get("result").or(record.get("errors"))).filter(|_| outcome != Status::Stopped);
     Ending::new(outcome, Witness::Runtime).saying(Text::result(record.get("structured_output")).or(text))
 }

@@ -90,6 +90,7 @@ fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
             let usual = Ending { error: agent::ending(span).error, ..Ending::new(outcome, Witness::Runtime) };
             let reason = match reason.tag() {
                 b"timed-out" => Reason::TimedOut,
+                b"limit-reached" => Reason::LimitReached,
                 b"rejected" => Reason::Rejected,
                 b"silent" => Reason::Silent,
                 b"parent-ended" => Reason::ParentEnded,

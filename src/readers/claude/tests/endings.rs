@@ -34,7 +34,10 @@ fn an_agent_that_reaches_its_limit_is_stopped() {
         let receipt = json!({"status": "completed", "agentId": "a1", "content": blocks(texts)});
         main_file(&[call("t1", "Agent", json!({})), data("t1", receipt)]).only(&["End"]).concat()
     };
-    assert_eq!(told(&[note, "Four"]), format!(r#"s/a1: End Stopped Runtime result="Four" error={note:?} call=t1"#));
+    assert_eq!(
+        told(&[note, "Four"]),
+        format!(r#"s/a1: End Stopped Runtime reason=LimitReached result="Four" error={note:?} call=t1"#)
+    );
     assert!(told(&[note]).starts_with("s/a1: End Completed"), "its own words are only text");
 
     for (summary, outcome) in [

@@ -135,3 +135,9 @@ fn another_clients_transcript_is_not_claimed() {
         assert_eq!(read("s.jsonl", &[with(envelope.clone(), line)]).lines(), ["unclaimed"]);
     }
 }
+
+#[test]
+fn a_title_in_a_file_of_its_own_is_of_the_session_whose_folder_it_is_in() {
+    let events = read("shop/s/custom-title.json", &[json!({"customTitle": "Stocktaking", "by": "auto"})]);
+    assert_eq!(events.timed(), ["~ s: Session title=Stocktaking"]);
+}

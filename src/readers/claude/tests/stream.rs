@@ -40,10 +40,12 @@ fn a_result_states_costs_and_the_main_agents_limit() {
 
 #[test]
 fn a_turn_that_reaches_a_limit_is_stopped() {
-    for (subtype, outcome) in
-        [("error_max_turns", "Stopped"), ("error_max_budget_usd", "Stopped"), ("error_during_execution", "Failed")]
-    {
+    for (subtype, outcome) in [
+        ("error_max_turns", "Stopped Runtime reason=LimitReached"),
+        ("error_max_budget_usd", "Stopped Runtime reason=LimitReached"),
+        ("error_during_execution", "Failed Runtime"),
+    ] {
         let events = stream(&[turn_over(json!({"subtype": subtype, "is_error": true}))]);
-        assert_eq!(events.only(&["End"]), [format!("s: End {outcome} Runtime")]);
+        assert_eq!(events.only(&["End"]), [format!("s: End {outcome}")]);
     }
 }
