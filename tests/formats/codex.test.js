@@ -84,6 +84,20 @@ describe("a Codex child", () => {
     assertHas(model.agent(CHILD), { status: "completed", resultPreview: "Nine.", endedAt: T0 + 9000, attempts: 1 });
   });
 
+  test("whose first line is lost is found by its file's name, and joins the parent that spawned it", async (t) => {
+    const own = [...turn(5010), call(5020, "c2", "exec_command"), output(5030, "c2", "4"), done(5040, "Four.")];
+    const files = [
+      ["top.jsonl", [...opening, ...spawnV1]],
+      [`rollout-2026-03-01T14-00-05-${CHILD}.jsonl`, own],
+    ];
+    for (const order of [files, files.toReversed()]) {
+      const model = await openModel(t);
+      for (const [source, records] of order) model.file(source, records);
+      assert.equal(model.swarm.getSnapshot().agents.length, 2);
+      assertHas(model.agent(CHILD), { sessionId: TOP, status: "completed", toolCount: 1, resultPreview: "Four." });
+    }
+  });
+
   test("is named by its task, not its nickname", async (t) => {
     const model = await read(t, [...opening, ...spawnV1], [childMeta(5000, CHILD, { parent: TOP })]);
     assertHas(model.agent(CHILD), { name: "Count the pears.", type: "explorer" });

@@ -42,6 +42,8 @@ struct Thread {
     opening: Option<Key>,
     /// Its first record is lost, and no other has yet said whether it is a child.
     undecided: bool,
+    /// The model has been told that its session is a child's, should another thread turn out to have spawned it.
+    may_be_adopted: bool,
     inheritance: Inheritance,
     work: Work,
 }
@@ -124,6 +126,7 @@ impl Thread {
             session: meta.session().map(Into::into),
             opening: Some(Key::of(record.raw())),
             undecided: false,
+            may_be_adopted: false,
             inheritance: Inheritance::new(record, fields, meta),
             work: Work::new(base.get("thread_id").is(meta.id), has_history).judging(meta.judged()),
         }
@@ -135,6 +138,7 @@ impl Thread {
             session: Some(file.thread.clone()),
             opening: None,
             undecided: true,
+            may_be_adopted: false,
             inheritance: Inheritance::unknown(&file.thread, is_fork),
             work: Work::new(file.continues, is_fork),
             id: file.thread,
@@ -156,6 +160,9 @@ impl Thread {
         }
         if self.undecided {
             self.decide(kind, payload, out);
+        }
+        if self.undecided && self.session.is_some() && !std::mem::replace(&mut self.may_be_adopted, true) {
+            out.emit(Who::main(&self.id), Fact::PartOf { owner: Who::global(&self.id), call: None });
         }
         self.work.read(identify(&self.id, self.session.as_deref()), &self.id, record, kind, payload, out);
     }
