@@ -42,7 +42,7 @@ export class FolderWatch implements Watch {
     this.#options = checkOptions(options);
     this.#limits = { files: options.backfillFiles ?? DEFAULT_BACKFILL_FILES, bytes: options.backfillBytes ?? Infinity };
     this.#resume = new Map(options.resume?.map((position) => [position.source, position]));
-    for (const source of this.#resume.keys()) this.#processes.noteResumed(source);
+    for (const position of this.#resume.values()) this.#processes.noteResumed(position);
     this.setPaths(paths);
     if (options.signal?.aborted) void this.close();
     else options.signal?.addEventListener("abort", this.close);

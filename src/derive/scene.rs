@@ -210,6 +210,7 @@ impl<'a> Scene<'a> {
             .facts
             .lifetime
             .closed(clock.last_work)
+            .filter(|&closed| !self.facts.lifetime.is_death(closed))
             .filter(|_| agent == MAIN && self.state(MAIN).status() == Status::Completed);
         let stop = end.filter(|end| end.verdict.status != Status::Abandoned).map(|end| end.stop.stamp);
         let ended = closed

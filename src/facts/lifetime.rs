@@ -49,6 +49,11 @@ impl Lifetime {
         (evidence.is_none_or(follows) && self.opened.is_none_or(follows)).then_some(death)
     }
 
+    /// Whether this is when its process was found dead, which can be long after its last work.
+    pub fn is_death(&self, stamp: Stamp) -> bool {
+        self.process == Some((false, stamp))
+    }
+
     /// When it was closed, if that was after `evidence`.
     pub fn closed_after(&self, evidence: Option<Stamp>) -> Option<Stamp> {
         let replaced = self.replaced.filter(|replaced| replaced.closes(evidence) && replaced.supersedes(self.ended));

@@ -59,9 +59,18 @@ test("a prompt shows as waiting and clears, and a killed client ends its agents 
   await client.kill();
   for (const model of [swarm, await follow(t, folder)]) {
     await subagentIs(model, "abandoned");
-    const { sessions, diagnostics } = model.getSnapshot();
+    const { sessions, agents, diagnostics } = model.getSnapshot();
+    assert.deepEqual([agents[0].status, agents[0].endedAt - agents[0].startedAt], ["completed", 100]);
     assert.deepEqual([sessions.map(({ attentionCount }) => attentionCount), diagnostics], [[0], []]);
   }
+});
+
+test("a session whose client was killed long ago does not end when that is found out", async (t) => {
+  const { folder, client } = sessionAtWork(t);
+  client.say({ status: "busy" });
+  await client.kill();
+  const { sessions, agents } = (await follow(t, folder)).getSnapshot();
+  assert.deepEqual([sessions[0].endedAt, agents[1].reason], [null, "session-ended"]);
 });
 
 test("silence abandons no agent of a client that runs", async (t) => {
@@ -72,6 +81,30 @@ test("silence abandons no agent of a client that runs", async (t) => {
   skipped = 5 * HOUR;
   swarm.tick();
   assert.equal(subagentsOf(swarm.getSnapshot())[0].status, "running");
+});
+
+test("a session that another client resumes after a kill lives again, until that is killed too", async (t) => {
+  const { folder, client } = sessionAtWork(t);
+  client.say({ status: "busy" });
+  let skipped = 0;
+  const swarm = await follow(t, folder, { now: () => Date.now() + skipped });
+  const mainIs = (status) => whenModel(swarm, ({ agents }) => agents[0].status === status);
+  await client.kill();
+  await mainIs("completed");
+
+  const next = startClient(t, folder, SESSION);
+  next.say({ status: "idle" });
+  await mainIs("idle");
+  const { main } = new SessionFiles(SESSION);
+  main.prompt(Date.now() - START, "Go on.");
+  const prompt = { ...JSON.parse(main.lines[0]), uuid: uuid(3) };
+  put(folder, `projects/-home-dev-shop/${SESSION}.jsonl`, `${JSON.stringify(prompt)}\n`, { append: true });
+  await mainIs("running");
+  skipped = 5 * HOUR;
+  swarm.tick();
+  await mainIs("running");
+  await next.kill();
+  await mainIs("abandoned");
 });
 
 test("a stale state file and an index of names make no session of their own", async (t) => {

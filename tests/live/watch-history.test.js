@@ -315,10 +315,6 @@ test("a Gemini session takes in its subagents, and a Copilot session is known by
   assert.deepEqual((await files.sessions()).map(({ id }) => id).toSorted(), [OLD, MIDDLE, NEW].toSorted());
 });
 
-/** The positions at which a reader's chunks end. */
-const positionsOf = (mirror) =>
-  mirror.ofKind("data").map(({ source, offset, bytes, mark }) => ({ source, offset: offset + bytes.length, mark }));
-
 test("resuming sends only what is new, whatever the limits, and a rewritten file from its start", async (t) => {
   const root = path.join(tempFolder(t), "logs");
   const long = "0123456789".repeat(500);
@@ -333,7 +329,7 @@ test("resuming sends only what is new, whatever the limits, and a rewritten file
   put(root, "cut.jsonl", long.slice(0, 2000));
   put(root, "packed.jsonl.zst", fs.readFileSync(COMPRESSED_FILE));
   fs.rmSync(path.join(root, "packed.jsonl"));
-  const { mirror } = mirrorWatch(t, root, { resume: positionsOf(first.mirror), backfillFiles: 0, backfillBytes: 0 });
+  const { mirror } = mirrorWatch(t, root, { resume: first.mirror.positions(), backfillFiles: 0, backfillBytes: 0 });
   mirror.bytes = first.mirror.bytes;
   assert.equal((await mirror.replayed()).omittedFiles, 0);
   assert.deepEqual(

@@ -106,6 +106,11 @@ test("a reader that resumes is told of a client that left meanwhile", async (t) 
   await first.files.close();
   fs.rmSync(file);
   await client.kill();
-  const resume = first.mirror.ofKind("data").map(({ source, bytes, mark }) => ({ source, offset: bytes.length, mark }));
-  await hasTold(mirrorWatch(t, folder, { resume }).mirror, [A, false, false]);
+  const resume = first.mirror.positions();
+  const second = mirrorWatch(t, folder, { resume }).mirror;
+  await hasTold(second, [A, false, false]);
+
+  const third = mirrorWatch(t, folder, { resume: [...resume, ...second.positions()] }).mirror;
+  await third.replayed();
+  assert.deepEqual(told(third), []);
 });

@@ -37,6 +37,10 @@ export class Mirror extends Observed {
         .map((chunk) => chunk.bytes),
     ).toString();
 
+  /** The positions at which its chunks end. For `resume`, the last of each source counts. */
+  positions = () =>
+    this.ofKind("data").map(({ source, offset, bytes, mark }) => ({ source, offset: offset + bytes.length, mark }));
+
   holds = (source, text) => this.when(() => this.text(source) === text);
 
   /** Resolves with the marker that ends the `count`th replay. */
