@@ -9,7 +9,7 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
        swarmlens tail [PATH...] [--session ID] [--status]
        swarmlens hooks [--global] [--client claude-code|codex] [--port N]
        swarmlens otel [--port N]
-       swarmlens report PATH... [--json] [--now TIME]
+       swarmlens report PATH... [--json] [--now TIME | --at TIME]
        swarmlens export PATH... --format otlp|trace|markdown [--session ID]
                         [--include-content] [--max-request-bytes N] [--now TIME]
 

@@ -22,14 +22,14 @@ interface Input {
 }
 
 /** RFC 3339, which is UTC without a zone, or epoch seconds or milliseconds. */
-function parseNow(text: string): number {
+export function parseTime(flag: string, text: string): number {
   if (/^\d{1,15}(\.\d+)?$/.test(text)) return Number(text) < 1e11 ? Number(text) * 1000 : Number(text);
   const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/i.exec(text);
   const [, day = "", time = "00:00", zone = "Z"] = match ?? [];
   const at = Date.parse(`${day}T${time}${zone.toUpperCase()}`);
   // Date.parse rolls 30 February over into March.
   if (!Number.isNaN(at) && new Date(day).toISOString().startsWith(day)) return at;
-  throw new UsageError(`--now takes a time such as 2026-03-01T14:05:00Z, or epoch milliseconds, not "${text}".`);
+  throw new UsageError(`${flag} takes a time such as 2026-03-01T14:05:00Z, or epoch milliseconds, not "${text}".`);
 }
 
 /** Gives how many bytes it read. A source that fails is reported, and the others go on. */
@@ -106,7 +106,7 @@ function sayDiagnostics(diagnostics: Diagnostic[]): void {
  */
 export async function readPaths(paths: string[], now: string | undefined): Promise<{ swarm: Swarm; exitCode: number }> {
   if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
-  const at = now === undefined ? Date.now() : parseNow(now);
+  const at = now === undefined ? Date.now() : parseTime("--now", now);
   const { swarm, feeder } = await openModel({ now: () => at, pricing: estimatePrice });
   const { expectsEvents } = await feed(swarm, feeder, paths);
   const { sessions, diagnostics } = swarm.getSnapshot();

@@ -564,7 +564,7 @@ line: number, };
 /**
  * The kinds of diagnostic.
  */
-export type DiagnosticCode = "unrecognised-source" | "unreadable-source" | "broken-record" | "not-a-record" | "nul-padding" | "record-too-large" | "record-too-deep" | "invalid-text" | "missing-id" | "invalid-time" | "invalid-count" | "gap" | "agents-too-deep" | "parent-cycle" | "history-cut" | "result-cut" | "memory-limit" | "callback-failed" | "crashed";
+export type DiagnosticCode = "unrecognised-source" | "unreadable-source" | "broken-record" | "not-a-record" | "nul-padding" | "record-too-large" | "record-too-deep" | "invalid-text" | "missing-id" | "invalid-time" | "invalid-count" | "gap" | "agents-too-deep" | "parent-cycle" | "history-cut" | "result-cut" | "reader-limit" | "memory-limit" | "callback-failed" | "crashed";
 
 /**
  * How much a diagnostic matters.

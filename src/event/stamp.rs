@@ -123,12 +123,11 @@ impl Stamp {
         evidence.is_none_or(|evidence| if evidence.live { evidence.seq < self.seq } else { evidence.time <= self.time })
     }
 
-    /// Whether it is the later of the two. Where that cannot be known, the better dated or else the last to arrive is.
+    /// Whether it is the later of the two. An undated one counts as of its source's last time, so that any three agree.
     pub fn supersedes(self, old: Option<Self>) -> bool {
         old.is_none_or(|old| match self.order(old) {
             Some(Ordering::Equal) => (self.channel, old.precedence()) > (old.channel, self.precedence()),
-            Some(order) => order.is_gt(),
-            None => (self.grade, self.seq) > (old.grade, old.seq),
+            _ => self.key() > old.key(),
         })
     }
 

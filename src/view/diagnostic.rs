@@ -32,13 +32,13 @@ codes! {
         InvalidText,
         /// A record lacks an id that it needs.
         MissingId,
-        /// A time could not be read or is out of range.
+        /// A time could not be read, is out of range, or is absurd beside those around it.
         InvalidTime,
         /// A count is negative, fractional or absurdly large.
         InvalidCount,
         /// Part of a stream never arrived.
         Gap,
-        /// Agents nest deeper than 64.
+        /// Agents nest deeper than 64, or one is found only through more than 256 links.
         AgentsTooDeep,
         /// Agents name each other as parents.
         ParentCycle,
@@ -46,6 +46,8 @@ codes! {
         HistoryCut,
         /// `maxResultBytes` cut a result.
         ResultCut,
+        /// A reader had more to remember between records than it keeps.
+        ReaderLimit,
         /// The model reached `maxMemoryBytes`.
         MemoryLimit,
         /// A listener or another function of the host's threw.

@@ -64,6 +64,15 @@ test("--json prints the snapshot that the library gives", async () => {
   assert.deepEqual([agents, dispatches], [swarm.getSnapshot().agents, swarm.getSnapshot().dispatches]);
 });
 
+test("--at shows the run as it was, and says when that is before it began", () => {
+  const reportAt = (time, ...more) => swarmlens(["report", ".", "--json", "--at", String(time), ...more], [HOOKS]);
+  const statusAt = (time) => JSON.parse(reportAt(time).stdout).agents.find(({ kind }) => kind === "subagent")?.status;
+  assert.deepEqual([START - 1, START + 1499, START + 1500].map(statusAt), [undefined, "running", "completed"]);
+  assert.match(reportAt(START - 1).stderr, /No record is dated/);
+  assertFails(reportAt("noon"), 2, /--at takes a time/);
+  assertFails(reportAt(START, "--now", String(START)), 2, /cannot go with --now/);
+});
+
 test("--now sets the time at which agents are judged", () => {
   const sources = hookSources([["SubagentStart", 0]]);
   const statusAt = (now) => {
