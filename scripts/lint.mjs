@@ -29,7 +29,7 @@ await main(async () => {
   await runSteps({
     rustfmt: () => run("cargo", ["fmt", "--check"]),
     "clippy, native": () => clippy(),
-    "clippy, wasm": () => clippy("--target", WASM_TARGET),
+    "clippy, wasm": () => clippy("--all-features", "--target", WASM_TARGET),
     prettier: () => runNode([packageBin("prettier"), "--check", "."]),
     oxlint: () => runNode([packageBin("oxlint"), "--deny-warnings"]),
     "tsc, package": () => tsc("pkg-template"),

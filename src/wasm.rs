@@ -4,6 +4,8 @@
 mod arguments;
 mod failure;
 mod files;
+#[cfg(feature = "heap")]
+mod heap;
 mod threads;
 mod wire;
 

@@ -15,12 +15,6 @@ const MIB = 2 ** 20;
 /** What reading a byte of the densest input can allocate. */
 const BYTES_PER_INPUT_BYTE = 32;
 
-/** What is freed lies between what is still held, so the last of the room is asked for in pieces. */
-const SCATTERED_BLOCKS = 8;
-
-/** It doubles while it is small. Pages that are never touched take no real memory. */
-const growthAt = (size: number): number => Math.max(size / 10, Math.min(size, 48 * MIB - size));
-
 const STOPPED = "This swarm has stopped, and keeps its last snapshot.";
 
 /** The binding refuses a call by throwing a plain object. */
@@ -59,7 +53,6 @@ export class Instance {
   readonly tenants = new Set<Tenant>();
   readonly #glue = newGlue();
   readonly #memory: WebAssembly.Memory;
-  #sizeWithRoom = 8 * MIB;
   #failure: SwarmError | undefined;
 
   constructor(module: WebAssembly.Module) {
@@ -84,14 +77,9 @@ export class Instance {
   hasRoomFor(inputBytes: number): boolean {
     const size = this.#memory.buffer.byteLength;
     const roomAt = (memoryBytes: number): number => MIB + memoryBytes / 2 + BYTES_PER_INPUT_BYTE * inputBytes;
-    if (!engineGrants(size + roomAt(size)))
-      return this.call((glue) => glue.make_room(roomAt(Math.min(size, granted / 2)), SCATTERED_BLOCKS));
-    if (size > this.#sizeWithRoom) {
-      // Each growth costs V8 a full garbage collection, so one by a few pages is followed by one that will last.
-      this.call((glue) => glue.make_room(growthAt(size), 1));
-      this.#sizeWithRoom = this.#memory.buffer.byteLength;
-    }
-    return true;
+    return (
+      engineGrants(size + roomAt(size)) || this.call((glue) => glue.make_room(roomAt(Math.min(size, granted / 2))))
+    );
   }
 
   #fail(trap: unknown): SwarmError {

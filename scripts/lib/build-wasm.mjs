@@ -31,7 +31,17 @@ async function compile(dev) {
   ensureRust();
   ensureWasmBindgen();
   // Cargo skips link-time optimisation for a crate that it also builds as an rlib.
-  run("cargo", ["rustc", "--lib", "--crate-type", "cdylib", "--release", "--target", WASM_TARGET]);
+  run("cargo", [
+    "rustc",
+    "--lib",
+    "--crate-type",
+    "cdylib",
+    "--features",
+    "heap",
+    "--release",
+    "--target",
+    WASM_TARGET,
+  ]);
   const metadata = JSON.parse(outputOf("cargo", ["metadata", "--no-deps", "--format-version", "1"]));
   const compiled = path.join(metadata.target_directory, WASM_TARGET, "release", "swarmlens.wasm");
   run("wasm-bindgen", [compiled, "--target", "web", "--omit-default-module-path", "--out-dir", GENERATED]);

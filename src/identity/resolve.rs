@@ -131,16 +131,26 @@ impl<'a> Resolver<'a> {
 
     /// The stream that began first. A copy begins when its origin does, and gives way to it.
     fn earliest(&mut self, streams: impl Iterator<Item = StreamId>) -> Option<&'a Address> {
-        let (journal, clues, forks) = (self.journal, self.clues, self.forks);
-        let rank = |&stream: &StreamId| {
-            let address = &journal[stream].address;
-            let is_copy = address.session.as_deref().is_some_and(|session| !forks.routes(session).is_empty());
-            (clues.of(stream).first.unwrap_or(Millis::MAX), is_copy, address)
-        };
+        let (journal, clues) = (self.journal, self.clues);
+        let began = |stream: StreamId| clues.of(stream).first.unwrap_or(Millis::MAX);
         let streams: Vec<_> = streams.collect();
-        let sessions = streams.iter().filter_map(|&stream| journal[stream].address.session.as_deref());
-        self.consulted.extend(sessions.filter(|_| streams.len() > 1).map(super::forks::topic));
-        streams.into_iter().min_by_key(rank).map(|stream| &journal[stream].address)
+        let start = streams.iter().map(|&stream| began(stream)).min()?;
+        let tied = streams.into_iter().filter(|&stream| began(stream) == start);
+        let mut tied: Vec<_> = tied.map(|stream| &journal[stream].address).collect();
+        let first = *tied.iter().min()?;
+        // Asking about no more sessions than decide it keeps each of many copies from watching all the others.
+        if tied.len() == 1 || !self.is_in_copy(first) {
+            return Some(first);
+        }
+        tied.sort_unstable();
+        tied.into_iter().find(|address| !self.is_in_copy(address)).or(Some(first))
+    }
+
+    fn is_in_copy(&mut self, address: &Address) -> bool {
+        address.session.as_deref().is_some_and(|session| {
+            self.consulted.push(super::forks::topic(session));
+            !self.forks.routes(session).is_empty()
+        })
     }
 
     /// An agent of the session with this id. That session may have turned out to be another, or a subagent of one.

@@ -76,5 +76,5 @@ pub(super) fn plain_text(bytes: &[u8]) -> Option<&str> {
 }
 
 pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
-    std::str::from_utf8(bytes).ok()
+    simdutf8::basic::from_utf8(bytes).ok()
 }

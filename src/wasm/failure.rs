@@ -46,10 +46,12 @@ pub fn panic_on_purpose(number: u32) {
     panic!("panic number {number}, on purpose");
 }
 
-/// Returns whether this many bytes can be allocated, in this many blocks. The memory grows if need be, and they are left free.
+/// Returns whether this many bytes can be allocated. The memory grows if they are not free, and they are left free.
+///
+/// They are asked for in several blocks, since what is freed lies between what is still held.
 #[wasm_bindgen]
-pub fn make_room(bytes: f64, block_count: usize) -> bool {
-    let mut blocks = vec![Vec::<u8>::new(); block_count];
+pub fn make_room(bytes: f64) -> bool {
+    let mut blocks: [Vec<u8>; 8] = Default::default();
     let block_bytes = bytes as usize / blocks.len();
     let is_made = blocks.iter_mut().all(|block| block.try_reserve_exact(block_bytes).is_ok());
     // An allocation that nothing looks at would be optimised away.
