@@ -76,9 +76,11 @@ export class Feeder implements Intake {
   beginReplay(owner: string | undefined, announce: boolean): Replay {
     const runtime = this.#runtime;
     const id = runtime.core.begin_replay(owner, announce, runtime.now());
+    runtime.openReplays.add(id);
     runtime.changed();
     const done = (): void =>
       runtime.unlessOver((core) => {
+        runtime.openReplays.delete(id);
         core.end_replay(id, runtime.now());
         runtime.changed();
       });

@@ -18,6 +18,8 @@ export const parse = <T>(json: string | undefined): T | undefined =>
 
 export class Runtime {
   readonly store = new Store();
+  /** The ids of the loads and backfills under way. */
+  readonly openReplays = new Set<number>();
   /** Takes the core's requests for names and verdicts. */
   onRequests: (outbox: Outbox) => void = () => {};
   /** Called once if the wasm traps, by which time the model is over. */
@@ -123,6 +125,7 @@ export class Runtime {
     if (patches.length === 0) return;
     this.onPatches(patches);
     this.store.apply(patches.map(readPatch));
+    if (this.openReplays.size > 0) this.guard(() => this.#schedule(core.next_deadline()), "The clock");
   }
 
   subscribe(call: () => void): () => void {
@@ -185,7 +188,9 @@ export class Runtime {
 
   #flush(): void {
     this.#isFlushQueued = false;
-    this.guard(() => this.#drain(), "The clock");
+    // Deriving once is cheaper than after each file, and the end of a replay is a change that is announced.
+    const canWait = this.openReplays.size > 0 && !this.#audience.hasListeners() && !this.#audience.hasSubscribers;
+    if (!canWait) this.guard(() => this.#drain(), "The clock");
     this.onChange();
     if (!this.#audience.hasSubscribers || this.snapshot() === this.#published) return;
     this.#published = this.#failed?.snapshot ?? this.store.snapshot;
