@@ -167,7 +167,9 @@ impl Records for Intake<'_> {
 
 fn report_loss(batch: &mut Batch, loss: Loss, line: u64, count: u64) {
     let (code, message) = match loss {
-        Loss::Broken => (DiagnosticCode::BrokenRecord, "a record is cut off or is not valid JSON or protobuf, and was skipped"),
+        Loss::Broken => {
+            (DiagnosticCode::BrokenRecord, "a record is cut off or is not valid JSON or protobuf, and was skipped")
+        }
         Loss::Text => (DiagnosticCode::NotARecord, "a line is not a JSON record, and was skipped"),
         Loss::Nul => (DiagnosticCode::NulPadding, "NUL bytes between records were skipped"),
         Loss::TooLarge => (

@@ -73,18 +73,22 @@ impl<'a> Scene<'a> {
 
     /// The lifetime of the session that an agent runs in.
     pub(super) fn lifetime_of(&self, agent: AgentId) -> &'a Lifetime {
-        let visited = || {
-            let id = self.journal().get(self.known(agent).gone_on_in()?).address().session.as_deref()?;
-            Some(&self.evidence.all_facts.get(self.evidence.identity.roster.session(id)?)?.lifetime)
-        };
-        self.known(agent).own_lifetime().or_else(visited).unwrap_or(&self.facts.lifetime)
+        self.known(agent).own_lifetime().or_else(|| self.visited(agent)).unwrap_or(&self.facts.lifetime)
+    }
+
+    /// The lifetime of the session that an agent has gone on in, if anything is known of that session.
+    fn visited(&self, agent: AgentId) -> Option<&'a Lifetime> {
+        let id = self.journal().get(self.known(agent).gone_on_in()?).address().session.as_deref()?;
+        Some(&self.evidence.all_facts.get(self.evidence.identity.roster.session(id)?)?.lifetime)
     }
 
     /// The end of the session that an agent runs in, if it came after `evidence`. A session that takes an agent over is
     /// opened while the agent runs, so that is no end.
     pub(super) fn gone_after(&self, agent: AgentId, evidence: Option<Stamp>) -> Option<Stamp> {
-        let (lifetime, has_left) = (self.lifetime_of(agent), self.known(agent).gone_on_in().is_some());
-        if has_left { lifetime.ended_after(Some(evidence?)) } else { lifetime.gone_after(evidence) }
+        match self.known(agent).gone_on_in() {
+            Some(_) => self.visited(agent)?.ended_after(Some(evidence?)),
+            None => self.lifetime_of(agent).gone_after(evidence),
+        }
     }
 
     /// Whether a span's entries can be told only by their time.
@@ -281,8 +285,13 @@ impl<'a> Scene<'a> {
         let is_since_work = |sign: &Stamp| sign.closes(clock.last_work);
         let reopened = lifetime.opened.filter(is_since_work);
         let by_client = lifetime.client.filter(|(state, at)| *state == ClientState::Idle && is_since_work(at));
+        // A client is busy a moment before it writes its first prompt.
         let at_prompt = by_client.is_some()
+            || (lifetime.was_idle && clock.last.is_none())
             || (turns.at_prompt.filter(is_since_work).is_some() && self.open_calls(MAIN).next().is_none());
+        if lifetime.was_killed(clock.last_work) {
+            return Some(Verdict::inferred(Status::Abandoned, Reason::SessionEnded));
+        }
         let closed = lifetime.closed(clock.last_work);
         if closed.is_some() && (turn.is_some() || reopened.is_some() || at_prompt || clock.last_work.is_none()) {
             let bad = turn.filter(|turn| turn.status != Status::Completed);

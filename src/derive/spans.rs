@@ -8,7 +8,7 @@ use crate::collections::push_sparingly;
 use crate::event::{Cause, SortKey, Stamp};
 use crate::facts::{BackgroundWork, Mark, MarkKind};
 use crate::hash::Key;
-use crate::view::{Millis, SpanCause, Status};
+use crate::view::{Millis, Reason, SpanCause, Status};
 
 /// How far two sources may disagree on the time of one start.
 const START_SKEW_MS: Millis = 1_000;
@@ -29,19 +29,21 @@ impl Setting<'_> {
                 end.outcome.status == Status::Completed
                     && self.background.is_some_and(|work| work.was_running(mark.stamp()))
             };
-            end.outcome.turn_only && (self.is_teammate || is_awaiting())
+            end.outcome.turn_only && (self.is_teammate || is_yield(mark) || is_awaiting())
         })
     }
 
-    /// Metadata says that a turn is over but not which, and that tells nothing of an agent that may have several.
-    fn is_ambiguous(self, mark: &Mark) -> bool {
-        mark.end().is_some_and(|end| end.outcome.timeless && end.outcome.turn_only)
-            && (self.is_teammate || self.background.is_some_and(BackgroundWork::has_begun))
+    fn has_several_turns(self, marks: &[Mark]) -> bool {
+        self.is_teammate || self.background.is_some_and(BackgroundWork::has_begun) || marks.iter().any(is_yield)
     }
 
     fn version(self) -> (Option<u32>, bool, u32) {
         (self.first_activity.map(|stamp| stamp.seq), self.is_teammate, self.background.map_or(0, |work| work.version))
     }
+}
+
+fn is_yield(mark: &Mark) -> bool {
+    mark.end().is_some_and(|end| end.outcome.turn_only && end.outcome.reason == Reason::Yielded)
 }
 
 /// Its marks are indexes into the agent's.
@@ -111,6 +113,11 @@ impl Spans {
         let same_sequence = |a: &usize, b: &usize| {
             marks[*a].stamp().source == marks[*b].stamp().source && !is_timeless(a) && !is_timeless(b)
         };
+        let is_in_order = loose.is_empty();
+        // Metadata says that a turn is over but not which.
+        if setting.has_several_turns(marks) {
+            loose.retain(|&index| !marks[index].end().is_some_and(|end| end.outcome.timeless && end.outcome.turn_only));
+        }
         self.list.clear();
         for sequence in std::iter::once(&dated[..]).chain(loose.chunk_by(same_sequence)) {
             let mut spans = vec![SpanMarks::new(SpanCause::Spawn)];
@@ -130,7 +137,7 @@ impl Spans {
         }
         self.folded = marks.len();
         let last = dated.last().map_or((Millis::MIN, 0), |&index| marks[index].stamp().key());
-        self.in_order_until = loose.is_empty().then_some(last);
+        self.in_order_until = is_in_order.then_some(last);
     }
 
     pub fn last(&self) -> usize {
@@ -164,11 +171,11 @@ impl Spans {
 /// Adds one mark to `spans`, which is not empty.
 fn fold(spans: &mut Vec<SpanMarks>, marks: &[Mark], index: usize, setting: Setting) {
     let (mark, last) = (&marks[index], spans.len() - 1);
-    if setting.is_ambiguous(mark) {
-        return;
-    }
     if setting.is_pause(mark) {
         let span = &mut spans[last];
+        if is_yield(mark) {
+            span.ends.retain(|&end| !marks[end].end().is_some_and(|end| end.outcome.turn_only));
+        }
         // Its waking is no retry, whoever tells of it.
         (span.pause, span.channels) = (Some(index), 0);
         span.last_report = mark.end().and_then(|end| end.result).map(|_| index).or(span.last_report);

@@ -126,11 +126,11 @@ impl Scene<'_> {
             .filter(shares_client)
             .filter_map(|agent| Some((agent, self.promptable_calls(agent, since).last()?)))
             .collect();
-        let (clock, tree) = (&self.known(MAIN).clock, &self.derived.tree);
+        let tree = &self.derived.tree;
+        let mut signs_of_answer =
+            agents().map(|agent| self.known(agent).clock.last_result).chain([self.facts.turns.ended]);
         let (agent, call) = match meant[..] {
-            [] if [clock.last_result, self.facts.turns.ended].into_iter().any(|sign| since.is_followed_by(sign)) => {
-                return None;
-            }
+            [] if signs_of_answer.any(|sign| since.is_followed_by(sign)) => return None,
             [] => (MAIN, None),
             [(agent, call)] => (agent, Some(call)),
             [(first, _), ..] => {
@@ -152,7 +152,9 @@ impl Scene<'_> {
     fn has_asked(&self, agent: AgentId, kind: WaitKind, since: Stamp) -> bool {
         let is_recent = |asked: Stamp| asked.steady() >= since.steady().saturating_sub(SKEW_MS);
         let mut waits = self.known(agent).rare.iter().flat_map(|rare| rare.waits.untied());
-        waits.any(|wait| wait.kind == kind && is_recent(wait.seen.stamp))
+        // A client's state has no word for a plan.
+        let as_state = |told| if told == WaitKind::Plan { WaitKind::Permission } else { told };
+        waits.any(|wait| as_state(wait.kind) == as_state(kind) && is_recent(wait.seen.stamp))
     }
 
     /// An agent's open calls that a prompt at this time can be about, the latest first.

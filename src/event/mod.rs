@@ -298,6 +298,7 @@ pub(crate) struct Ending<'a> {
     /// The fingerprint of the reply that its result is one part of. The parts come in order, each as an ending.
     pub reply: Option<u64>,
     /// It may end only a turn. A teammate is then idle, and an agent with [`Fact::Background`] work waits for that.
+    /// With [`Reason::Yielded`] it does end only a turn, whatever else was told of that turn's end.
     pub turn_only: bool,
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct Lifetime {
     pub client: Option<(ClientState, Stamp)>,
     /// When the client last said that no prompt is open.
     pub prompts_closed: Option<Stamp>,
+    /// Its client has been idle at some time.
+    pub was_idle: bool,
     pub host_idle: Option<Stamp>,
     host: Option<(ParentState, Stamp)>,
 }
@@ -28,6 +30,7 @@ impl Lifetime {
                 if stamp.supersedes(self.client.map(|(_, known)| known)) {
                     self.client = Some((state, stamp));
                 }
+                self.was_idle |= state == ClientState::Idle;
                 if !matches!(state, ClientState::Waiting(_)) {
                     stamp.keep_latest(&mut self.prompts_closed);
                 }
@@ -73,6 +76,14 @@ impl Lifetime {
     pub fn gone_after(&self, evidence: Option<Stamp>) -> Option<Stamp> {
         let last = evidence?;
         self.ended_after(evidence).or(self.opened.filter(|opened| opened.is_after(last)))
+    }
+
+    /// Whether its process died while it was at work or at a prompt, with no word of closing the session.
+    pub fn was_killed(&self, last_work: Option<Stamp>) -> bool {
+        let was_closed = [self.ended, self.replaced].into_iter().flatten().any(|end| end.closes(last_work));
+        !was_closed
+            && self.died_after(last_work).is_some()
+            && self.client.is_some_and(|(state, _)| state != ClientState::Idle)
     }
 
     /// When the host said that the main agent is in a turn, while that holds.

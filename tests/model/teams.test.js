@@ -58,6 +58,26 @@ test("its own file tells the same", async (t) => {
   assertHas(await read(), { status: "completed", resultPreview: "It passed", attempts: 1, runs: 1 });
 });
 
+test("an agent whose parent is told that it waits has not ended, whatever it waits for", async (t) => {
+  const model = await openModel(t);
+  const summary = 'Agent "Plan" is waiting on its own background work';
+  const waits = prompt(notification("a", "completed").replace("Task completed", summary));
+  model.feed(0, [prompt(), spawn("c", {}), receipt("c", "a"), start("a"), turnEnd()]);
+  for (const at of [10_000, 30_000]) {
+    model.feed(at, stop("a", "My scout is at work"));
+    model.feed(at + 500, { agentType: "Explore", finished: true }, "shop/s/subagents/agent-a.meta.json");
+    model.feed(at + 800, waits);
+    model.at(at + 9000);
+    assert.equal(model.state("a"), "waiting: yielded");
+    model.feed(at + 10_000, start("a"));
+    assert.equal(model.agent("a").status, "running");
+  }
+  model.feed(50_000, stop("a", "Planned"));
+  model.at(HOUR);
+  assertHas(model.agent("a"), { status: "completed", attempts: 1, runs: 1 });
+  assert.deepEqual(completions(model), ["Planned"]);
+});
+
 test("a parent that has its result does not wait for what it left running", async (t) => {
   const model = await openModel(t);
   model.feed(0, [prompt(), spawn("c", {}), start("a")]);

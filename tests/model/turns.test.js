@@ -88,6 +88,20 @@ test("the opening of the next session ends neither an agent that it takes over n
   assert.equal(model.state(AGENT), "waiting: permission-requested");
 });
 
+test("an agent that is moved to the background outlives the exit of its first process", async (t) => {
+  const model = await read(t, (main, files) => {
+    const details = { status: "async_launched", agentId: AGENT };
+    main
+      .prompt(0, "Index")
+      .reply(100, [toolUse("c", "Agent", {})])
+      .result(200, "c", "Launched", { details });
+    main.answer(300, "Started").add(6000, { type: "continued-in", continuedInSessionId: "next" });
+    files.subagent(AGENT, { agentType: "Explore" }).prompt(250, "Index").prompt(5000, "[Request interrupted by user]");
+  });
+  model.feed(10_000, hook("SessionEnd", { reason: "prompt_input_exit" }));
+  assertHas(model.agent(AGENT), { status: "running", sessionId: "s" });
+});
+
 test("an agent with files under two sessions is one row, in any order, and counts once", async (t) => {
   const usage = { input: 1, output: 10, cacheRead: 0, cacheWrite: 0 };
   const sidecar = { agentType: "Explore", toolUseId: "c", requestShape: "background" };

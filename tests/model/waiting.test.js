@@ -154,7 +154,33 @@ test("a process that is dead ends its session at once", async (t) => {
   model.feed(2000, process(false), "process");
   assertHas(model.agent("a"), { status: "abandoned", reason: "session-ended", attention: null });
   assertHas(model.session(), { attentionCount: 0 });
-  assert.equal(model.agent("s").reason, "session-ended");
+  assert.equal(model.state("s"), "abandoned: session-ended");
+});
+
+test("a process that goes while idle, or has closed its session, was not killed", async (t) => {
+  for (const last of [clientState(1500, "idle"), hook("SessionEnd")]) {
+    const model = await openModel(t);
+    model.files(launched().sources());
+    model.feed(1000, clientState(1000, "busy"), STATE);
+    model.feed(1500, last, "last");
+    model.feed(2000, process(false), "process");
+    assert.equal(model.state("s"), "completed: session-ended");
+  }
+});
+
+test("a new client is idle until it writes its first prompt", async (t) => {
+  const model = await openModel(t);
+  model.feed(0, clientState(0, "idle"), STATE);
+  model.feed(1000, clientState(1000, "busy"), STATE);
+  assert.equal(model.agent("s").status, "idle");
+});
+
+test("a live state that lags behind an answer gives the wait to nobody else", async (t) => {
+  const model = await openModel(t);
+  model.files(launched("a").sources());
+  model.feed(1000, atPermission(1000), STATE);
+  model.feed(5000, post("t-a", "Bash", "a"));
+  assert.equal(model.session().attentionCount, 0);
 });
 
 test("a process makes no session of its own", async (t) => {

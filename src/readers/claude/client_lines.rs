@@ -3,7 +3,7 @@
 use super::message::{Line, Messages};
 use super::notification::is_notification;
 use super::prompt::UserText;
-use super::{compacted, cut_off, outcome, retry_notice, turn_end, usage};
+use super::{compacted, cut_off, is_unique, outcome, retry_notice, tell_identity, turn_end, usage};
 use crate::event::{Actor, Cause, Ending, Fact, SessionInfo, Text, When, Who, Witness};
 use crate::readers::Out;
 use crate::scan::{Value, fields};
@@ -86,8 +86,11 @@ impl ClientLines {
             b"continued-in" if who.agent == Actor::Main => {
                 self.has_moved = true;
                 out.emit(who, Fact::SessionReplaced);
+                let next = record.get("continuedInSessionId").str().map(Who::main);
                 for agent in &messages.children.background.running {
-                    out.start(who.other(Actor::Id(agent)), Cause::Start);
+                    let moved = next.filter(|_| is_unique(agent)).unwrap_or(who).other(Actor::Id(agent));
+                    [who.other(moved.agent), moved].into_iter().for_each(|who| tell_identity(who, agent, out));
+                    out.start(moved, Cause::Start);
                 }
             }
             b"ai-title" | b"custom-title" => {

@@ -4,9 +4,6 @@ use crate::event::{Actor, Who};
 use crate::hash::{Key, KeyMap};
 use crate::scan::{Limit, Value};
 
-/// A source that lacks the hooks which close calls must not grow without end.
-const MAX_OPEN_CALLS: usize = 64;
-
 #[derive(Default)]
 pub(super) struct Agents(KeyMap<Agent>);
 
@@ -81,9 +78,6 @@ fn input_key(input: Value) -> Key {
 
 impl OpenCalls {
     pub fn open(&mut self, id: Option<&str>, tool: &str, input: Value) {
-        if self.0.len() == MAX_OPEN_CALLS {
-            self.0.remove(0);
-        }
         self.0.push(OpenCall { id: id.map(Into::into), tool: tool.into(), input: input_key(input), has_asked: false });
     }
 

@@ -6,7 +6,7 @@ use crate::event::{Actor, Ending, Fact, Text, Who, Witness, WorkflowId, Workflow
 use crate::hash::{Key, KeySet};
 use crate::readers::Out;
 use crate::scan::Value;
-use crate::view::{EntryKind, Status};
+use crate::view::{EntryKind, Reason, Status};
 use std::collections::BTreeSet;
 
 /// The opening tag, the closing tag and the name of the element that holds the task's id.
@@ -17,8 +17,6 @@ const FORMS: [(&str, &str, &str); 3] = [
 ];
 /// Begins a paragraph of warnings that may come first.
 const PREAMBLE: &str = "[SYSTEM NOTIFICATION";
-/// Stands for an agent's background work where its parent is told only that there is some.
-const OWN_WORK: &str = "own background work";
 
 pub(super) fn is_notification(content: Value) -> bool {
     let opening = content.text(PREAMBLE.len()).text;
@@ -72,9 +70,16 @@ impl BackgroundAgents {
                     result: result.map(|(result, _)| Text::derived(unescape(result), block)),
                     error: summary.filter(|_| told == Status::Failed || is_cut_off).map(|it| Text::derived(it, block)),
                     call: element(head, "tool-use-id"),
-                    turn_only: summary.is_some_and(says_waiting),
                     ..if is_cut_off { super::cut_off() } else { Ending::new(told, Witness::Parent) }
                 };
+                if summary.is_some_and(says_waiting) {
+                    // A copy that is shown was queued earlier, and its agent may have woken since.
+                    if self.waiting.insert(Key::of(task)) || !show {
+                        let pause = Ending { reason: Reason::Yielded, turn_only: true, ..ending };
+                        out.emit(who.other(Actor::Id(task)), Fact::End(pause));
+                    }
+                    continue;
+                }
                 self.end(who, task, ending, out);
             }
         }
@@ -83,19 +88,9 @@ impl BackgroundAgents {
     /// Ends the agent, the workflow or the command with this task id, of which `who` was told.
     pub fn end(&mut self, who: Who, task: &str, ending: Ending, out: &mut Out) {
         let agent = who.other(Actor::Id(task));
-        if ending.turn_only {
-            // A notification is written several times, and only the first is on time.
-            if self.waiting.insert(Key::of(task)) {
-                out.emit(agent, Fact::Background { task: OWN_WORK, running: true });
-                out.emit(agent, Fact::End(ending));
-            }
-            return;
-        }
         let id = WorkflowId { run: None, task: Some(task) };
         let info = WorkflowInfo { id, outcome: Some(ending.outcome), error: ending.error, ..WorkflowInfo::default() };
-        if self.waiting.remove(&Key::of(task)) {
-            out.emit(agent, Fact::Background { task: OWN_WORK, running: false });
-        }
+        self.waiting.remove(&Key::of(task));
         self.running.remove(task);
         out.emit(agent, Fact::End(ending));
         out.emit(who.other(Actor::Main), Fact::Workflow(info));

@@ -118,13 +118,8 @@ fn a_parent_that_is_told_of_a_wait_is_not_told_of_an_end() {
     let waiting = notification("a1", "Agent \"Test\" is waiting on its own background work");
     let events = main_file(&[queued(&waiting), user(waiting), queued(&notification("a1", "Agent \"Test\" finished"))]);
     assert_eq!(
-        events.only(&["Background", "End"]),
-        [
-            "s/a1: Background task=own background work running=true",
-            "s/a1: End Completed Parent turn_only",
-            "s/a1: Background task=own background work running=false",
-            "s/a1: End Completed Parent",
-        ]
+        events.only(&["End"]),
+        ["s/a1: End Completed Parent reason=Yielded turn_only", "s/a1: End Completed Parent"]
     );
 }
 
