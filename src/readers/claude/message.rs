@@ -273,6 +273,8 @@ impl Messages {
                 out.say(who, EntryKind::Prompt, Text::derived(team::bodies(mail), content));
             }
             UserText::Command(typed) => {
+                // It is dated when it was typed, and written when it is done.
+                out.header.looks_back = true;
                 out.emit(who, Fact::Describe(Profile { fallback_name: Some(typed), ..Profile::default() }));
                 self.ran_locally(who, Text::derived(typed, content), out);
             }

@@ -141,3 +141,13 @@ fn a_title_in_a_file_of_its_own_is_of_the_session_whose_folder_it_is_in() {
     let events = read("shop/s/custom-title.json", &[json!({"customTitle": "Stocktaking", "by": "auto"})]);
     assert_eq!(events.timed(), ["~ s: Session title=Stocktaking"]);
 }
+
+#[test]
+fn what_is_written_after_its_time_is_no_step_back_of_the_clock() {
+    let queued = json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": "And the tax"}});
+    for (line, looks_back) in
+        [(user("<command-name>/compact</command-name>"), true), (queued, true), (user("Go"), false)]
+    {
+        assert_eq!(main_file(&[line]).0.last().unwrap().header.looks_back, looks_back);
+    }
+}
