@@ -76,6 +76,8 @@ impl Derived {
         for call in calls {
             self.unplaced.extend(self.claims.get(call).chain(self.links.agent_of(call)));
             self.stale_workflows.extend(self.launches.get(call));
+            let caller = facts.calls.get(call).and_then(|call| call.start).map(|start| start.agent);
+            self.unplaced.extend(facts.askers.get(call).chain(caller));
         }
         for id in workflows.into_iter().flat_map(|id| [id, facts.workflows.whole(id)]) {
             self.guide_members(id, evidence, session);

@@ -86,10 +86,6 @@ impl Facts {
     /// Adds the start or the result of a call. Returns whether it is new.
     pub(super) fn add_half(&mut self, half: Half, journal: &Journal) -> bool {
         let reported = self.calls.report(half, journal);
-        let call = self.calls.get(reported.key).unwrap_or_default();
-        if let Some(start) = call.start {
-            self.changes.agents.add(start.agent);
-        }
         self.changes.calls.push(reported.key);
         self.weigh(half, reported.rival, reported.is_kept, journal)
     }

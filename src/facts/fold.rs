@@ -160,6 +160,9 @@ impl Facts {
         let waits = &mut self.agents[agent].rare_mut().waits;
         match told.event.content {
             Content::Wait { kind, .. } => {
+                if let Some(call) = told.call_id() {
+                    self.askers.insert(Key::of(call), agent);
+                }
                 waits.ask(
                     Wait { seen, kind, call: told.call_id().map(Key::of) },
                     told.tool().map_or(Key::default(), Key::of),

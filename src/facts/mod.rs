@@ -147,6 +147,8 @@ pub(crate) struct Facts {
     pub cwd: Ranked<Arc<str>>,
     pub permission_mode: Ranked<Arc<str>>,
     pub changes: Changes,
+    /// The agents that have been said to wait on each call, which need not be theirs.
+    pub askers: MultiMap<Key, AgentId>,
     /// The entries that are not part of a call, and whose they are.
     notes: KeyMap<Half>,
     /// Pairs of agents whose facts depend on each other's events, such as two that tell of one call.

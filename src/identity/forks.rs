@@ -123,11 +123,7 @@ impl Forks {
             let shared = shared_records(&histories);
             for ((&session, history), routes) in sessions.iter().zip(&histories).zip(route(&histories)) {
                 // A holder that was pruned leaves its records to the rest.
-                for record in history
-                    .records
-                    .iter()
-                    .filter(|record| shared.contains(&record.key) || !routes.is_empty() || sessions.len() == 1)
-                {
+                for record in &history.records {
                     self.holders.entry(record.key).or_insert(session);
                 }
                 let own_tail = history.records.iter().rev().take_while(|record| !shared.contains(&record.key));
