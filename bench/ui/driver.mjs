@@ -68,6 +68,26 @@ export async function populate({ swarm }, { agents, events }) {
 }
 
 /**
+ * Gives the main agent a conversation of Markdown and commands, in a file so that its whole texts can be read.
+ * @param {import("swarmlens/ui").SwarmView} view
+ * @param {number} entries
+ */
+export async function addConversation({ swarm }, entries) {
+  const text = `## Step\n\n${"- The **cart** is in `cart.js`, with its tests beside it.\n".repeat(8)}`;
+  const zero = Date.now() - entries;
+  const lines = Array.from({ length: entries }, (_, index) => {
+    const toolUseId = `main-${Math.floor(index / 3)}`;
+    const fields = [
+      { type: "message", role: "assistant", text },
+      { type: "tool.start", toolUseId, name: "Bash", input: { command: `npm test -- part-${index}` } },
+      { type: "tool.end", toolUseId, output: "ok 1 - sums prices\n".repeat(index % 40) },
+    ][index % 3];
+    return `${JSON.stringify({ swarmlensEvent: 1, sessionId: "bench", at: zero + index, ...fields })}\n`;
+  });
+  await swarm?.load(new File(lines, "conversation.jsonl"));
+}
+
+/**
  * Acts in each frame while 1,000 events a second arrive, and marks the frames in the trace.
  * @param {import("swarmlens/ui").SwarmView} view
  * @param {{ activity: string, frames: number, emit: (count: number) => void }} options
@@ -89,6 +109,13 @@ export async function drive(view, { activity, frames, emit }) {
     "scrolling the tree": (frame) => scroll("swarm-tree", frame),
     "scrolling the timeline": (frame) => scroll("swarm-timeline", frame),
     "scrolling the feed": (frame) => scroll("swarm-feed", frame),
+    "scrolling the transcript": (frame) => scroll("swarm-transcript", frame),
+    scrubbing: (frame) => {
+      const scrubber = view.renderRoot.querySelector("swarm-timeline")?.shadowRoot?.querySelector("input");
+      if (!scrubber) throw new Error("The timeline has no scrubber.");
+      scrubber.valueAsNumber = Number(scrubber.max) * (0.5 + 0.4 * Math.cos(frame / 30));
+      scrubber.dispatchEvent(new Event("input"));
+    },
     "zooming the timeline": (frame) => {
       const timeline = scroller("swarm-timeline");
       const { right } = timeline.getBoundingClientRect();
@@ -111,7 +138,7 @@ export async function drive(view, { activity, frames, emit }) {
     emitted += due;
     activities[activity]?.(frame);
   }
-  view.filter = {};
+  Object.assign(view, { filter: {}, time: null });
 }
 
 /** Gives a function that tells the longest task so far, or zero if none took over 50 ms. */

@@ -7,7 +7,7 @@ import { writeSources } from "../../tests/support/transcript.js";
 import { dragOver } from "../../tests/ui/drag.js";
 import { printTable, verdict } from "../ingest/harness.mjs";
 import { sessionsOfSize } from "../ingest/workload.mjs";
-import { drive, populate, watchTasks } from "./driver.mjs";
+import { addConversation, drive, populate, watchTasks } from "./driver.mjs";
 import { CATEGORIES, SCRIPT, TASKS, timePerFrame } from "./trace.mjs";
 
 const FRAMES = 200;
@@ -55,28 +55,31 @@ async function openSwarm(/** @type {number} */ agents) {
 /** @type {(times: number[], share: number) => number} */
 const percentile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? NaN;
 
-async function measureFrames() {
-  const small = await openSwarm(1000);
-  await small.page.close();
-  const large = await openSwarm(10_000);
+/**
+ * @param {Awaited<ReturnType<typeof openSwarm>>} swarm
+ * @param {string} activity
+ */
+async function measure({ page, run }, activity) {
+  await browser.startTracing(page, { categories: CATEGORIES });
+  await run(activity);
+  const { traceEvents } = JSON.parse((await browser.stopTracing()).toString());
+  const script = timePerFrame(traceEvents, SCRIPT);
+  const times = [percentile(script, 0.5), percentile(script, 0.95), percentile(timePerFrame(traceEvents, TASKS), 0.95)];
+  return [...times.map((ms) => `${ms.toFixed(1)} ms`), verdict(percentile(script, 0.95) < 16, "script under 16 ms")];
+}
 
+async function measureFrames() {
   const rows = [["With 1,000 events a second", "Script, median", "Script, p95", "Whole thread, p95", "Target"]];
-  for (const activity of ACTIVITIES) {
-    await browser.startTracing(large.page, { categories: CATEGORIES });
-    await large.run(activity);
-    const { traceEvents } = JSON.parse((await browser.stopTracing()).toString());
-    const script = timePerFrame(traceEvents, SCRIPT);
-    const times = [
-      percentile(script, 0.5),
-      percentile(script, 0.95),
-      percentile(timePerFrame(traceEvents, TASKS), 0.95),
-    ];
-    rows.push([
-      activity,
-      ...times.map((ms) => `${ms.toFixed(1)} ms`),
-      verdict(percentile(script, 0.95) < 16, "script under 16 ms"),
-    ]);
-  }
+  const small = await openSwarm(1000);
+  rows.push([`scrubbing, in ${Math.round(small.events / 1000)}k events`, ...(await measure(small, "scrubbing"))]);
+  await small.page.close();
+
+  const large = await openSwarm(10_000);
+  for (const activity of ACTIVITIES) rows.push([activity, ...(await measure(large, activity))]);
+  await large.page.locator("swarm-view").evaluate(addConversation, 20_000);
+  await large.page.getByRole("tab", { name: "Transcript" }).click();
+  await large.page.locator("[role=feed][aria-busy=false]").waitFor();
+  rows.push(["scrolling a transcript", ...(await measure(large, "scrolling the transcript"))]);
   await large.page.close();
   printTable(rows);
   console.log();

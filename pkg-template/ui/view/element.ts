@@ -164,7 +164,8 @@ export class SwarmView extends SwarmElement {
   }
 
   #contentPx(name: "tree" | "timeline"): number {
-    return this.renderRoot.querySelector(`swarm-${name}`)?.contentPx || EMPTY_PANE_PX;
+    // A change of size restyles every pane, so a height beyond the view's own is not passed on.
+    return Math.min(this.heightPx, this.renderRoot.querySelector(`swarm-${name}`)?.contentPx || EMPTY_PANE_PX);
   }
 
   #sizes(): string {
