@@ -28,6 +28,7 @@ mod holds;
 mod identity;
 mod isolation;
 mod journal;
+mod losses;
 mod mark;
 mod options;
 mod parser;
@@ -43,7 +44,8 @@ pub mod view;
 pub mod wasm;
 
 pub use isolation::{FilteredContext, PhaseRules, filter_context, validate_result};
-pub use options::{Feed, Options, Paging, ParentState, Price, Replay};
+pub use options::{Feed, Grouping, Options, Paging, ParentState, Price, PriceList, PriceVariant, Replay, UsageQuery};
+pub use query::read_call;
 pub use readers::{Format, otlp_to_json};
 pub use swarm::{MemoryLimit, Swarm, entry_text};
 

@@ -117,6 +117,83 @@ impl Price {
     }
 }
 
+/// A price that holds for some replies only. Start from [`PriceVariant::new`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PriceVariant {
+    /// Its rates, for all of a reply's tokens.
+    pub price: Price,
+    /// It holds from this instant on.
+    pub from: Option<Millis>,
+    /// It holds each day between these two times, in milliseconds after midnight UTC. They may lie across midnight.
+    pub daily: Option<(Millis, Millis)>,
+    /// It holds for requests of more input tokens than this, cached ones included.
+    pub above: Option<u64>,
+    /// It is for fast mode, and for nothing else.
+    pub fast: bool,
+}
+
+impl PriceVariant {
+    /// A variant that holds for every reply at the ordinary speed.
+    pub fn new(price: Price) -> Self {
+        Self { price, from: None, daily: None, above: None, fast: false }
+    }
+}
+
+/// All that a host knows of a model. Start from [`PriceList::new`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PriceList {
+    /// For a reply that no variant holds for.
+    pub price: Price,
+    /// The last one that holds for a reply is its price.
+    pub variants: Vec<PriceVariant>,
+    /// The most tokens that the model's context can hold.
+    pub context_limit: Option<u32>,
+}
+
+impl PriceList {
+    /// One price for every reply.
+    pub fn new(price: Price) -> Self {
+        Self { price, variants: Vec::new(), context_limit: None }
+    }
+}
+
+/// What the rows of [`Swarm::usage`](crate::Swarm::usage) can be told apart by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Grouping {
+    /// The date of each reply.
+    Day,
+    /// The session's working folder.
+    Project,
+    /// The session's id.
+    Session,
+    /// The model of each reply.
+    Model,
+    /// The kind of agent.
+    Type,
+    /// The program whose session it is.
+    Producer,
+}
+
+/// Which usage to add up, and how. Start from `UsageQuery::default()`, which is all of it in one row.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct UsageQuery<'a> {
+    /// The first instant that counts.
+    pub from: Option<Millis>,
+    /// The first instant that does not.
+    pub to: Option<Millis>,
+    /// The only session that counts.
+    pub session_id: Option<&'a str>,
+    /// The rows are ordered by the first of these, then by the second, and so on.
+    pub group_by: &'a [Grouping],
+    /// The time zone of the days: in order, each instant from which its clock is so far ahead of UTC. Default: UTC.
+    pub utc_offsets: &'a [(Millis, Millis)],
+}
+
 /// What the host knows of a session's main agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -11,7 +11,10 @@ mod wire;
 
 use crate::view::{DiagnosticCode, Millis};
 use crate::{Format, Paging, ParentState, Replay, Swarm};
-use arguments::{GivenContextRequest, GivenFeed, GivenOptions, GivenPaging, GivenPrice, GivenRange, GivenRules, read};
+use arguments::{
+    GivenContextRequest, GivenFeed, GivenOptions, GivenPaging, GivenPrice, GivenRange, GivenRules, GivenUsageQuery,
+    read,
+};
 use failure::Refusal;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -75,7 +78,7 @@ impl Core {
     }
 
     pub fn set_price(&mut self, model: &str, price: JsValue) -> Result<(), Refusal> {
-        self.0.set_price(model, read::<GivenPrice>(price)?.0);
+        self.0.set_price_list(model, read::<GivenPrice>(price)?.into());
         Ok(())
     }
 
@@ -180,6 +183,26 @@ impl Core {
         json(&self.0.periods(session_id))
     }
 
+    pub fn usage(&mut self, query: JsValue) -> Result<String, Refusal> {
+        Ok(json(&self.0.usage(read::<GivenUsageQuery>(query)?.as_query())))
+    }
+
+    pub fn usage_days(&mut self) -> String {
+        json(&self.0.usage_days())
+    }
+
+    pub fn timing(&mut self, id: &str) -> Option<String> {
+        self.0.timing(id).map(|timing| json(&timing))
+    }
+
+    pub fn files(&mut self, session_id: &str) -> String {
+        json(&self.0.files(session_id))
+    }
+
+    pub fn call_records(&mut self, agent_ref: &str, entry_id: &str) -> Option<String> {
+        self.0.call_records(agent_ref, entry_id).map(|records| json(&records))
+    }
+
     pub fn search(&mut self, words: &str, session_id: Option<String>, cursor: Option<String>) -> String {
         json(&self.0.search(words, session_id.as_deref(), cursor.as_deref()))
     }
@@ -198,6 +221,12 @@ pub fn format_names() -> Vec<String> {
 #[wasm_bindgen]
 pub fn entry_text(record: &str, part: u32) -> Option<String> {
     crate::entry_text(record.as_bytes(), part)
+}
+
+#[wasm_bindgen]
+pub fn read_call(id: Option<String>, cwd: Option<String>, sources: Vec<String>, records: Vec<String>) -> String {
+    let records: Vec<_> = borrowed(&sources).into_iter().zip(borrowed(&records)).collect();
+    json(&crate::read_call(id.as_deref(), cwd.as_deref(), &records))
 }
 
 #[wasm_bindgen]

@@ -2,6 +2,8 @@
 import type {
   Agent,
   Entry,
+  FileActivity,
+  FileEdit,
   Item,
   Lane,
   NameRequest,
@@ -11,6 +13,8 @@ import type {
   Segment,
   Snapshot,
   SubagentSegment,
+  Timing,
+  UsageRow,
 } from "./rows.js";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -40,7 +44,7 @@ export type Format =
   | "swarmlens";
 
 /** US dollars for a million tokens. A missing cache price falls back to the one above it. */
-export interface Price {
+export interface Rates {
   input: number;
   output: number;
   /** Defaults to `input`. */
@@ -49,6 +53,26 @@ export interface Price {
   cacheWrite?: number;
   /** Writes to the one-hour cache. Defaults to `cacheWrite`. */
   cacheWrite1h?: number;
+}
+
+/** Rates for all the tokens of the replies that meet every condition given. */
+export interface PriceVariant extends Rates {
+  /** From this date on, in UTC, such as `2026-07-30`. */
+  from?: string;
+  /** Each day between these times, in UTC, such as `["00:30", "16:30"]`. */
+  daily?: readonly [string, string];
+  /** For requests of more input tokens than this, cached ones included. */
+  above?: number;
+  /** For fast mode, and for nothing else. Without such a variant, a fast reply's cost is partial. */
+  fast?: boolean;
+}
+
+/** A model's rates. */
+export interface Price extends Rates {
+  /** The last one that holds for a reply takes the place of these rates. */
+  variants?: readonly PriceVariant[];
+  /** The most tokens that the model's context can hold. */
+  contextLimit?: number;
 }
 
 /** Prices by exact model name, or a function that is asked once for each model. */
@@ -84,7 +108,7 @@ export interface SwarmOptions {
   maxRecordBytes?: number;
   /** The model refuses input once it holds this much. Default: 1 GiB. */
   maxMemoryBytes?: number;
-  /** Turns tokens into cost. Without it, every cost is null. */
+  /** Turns tokens into cost. Without it, a cost is null unless a client states it. */
   pricing?: Pricing;
   /** Names a dispatch that no producer has named. */
   namer?: (request: NameRequest) => string | null | undefined | Promise<string | null | undefined>;
@@ -210,6 +234,34 @@ export interface LaneOptions {
   resolution?: number;
 }
 
+export type UsageGrouping = "day" | "project" | "session" | "model" | "type" | "producer";
+
+export interface UsageOptions {
+  /** The first instant that counts. With it, what has no time is left out. */
+  from?: number;
+  /** The first instant that does not count. */
+  to?: number;
+  /** Counts only this session. */
+  sessionId?: string;
+  /** The rows are ordered by the first of these, then by the second, and so on. Default: one row for all. */
+  groupBy?: readonly UsageGrouping[];
+  /** Where days begin, such as `Europe/Paris`. Default: the host's zone. */
+  timeZone?: string;
+}
+
+/** A tool call in whole, in one shape for every producer. */
+export interface ToolCall {
+  name: string | null;
+  /** Its arguments, or a string for a tool that takes plain text. Null when only its result was recorded. */
+  input: Json;
+  /** Null while it has no result. */
+  output: string | null;
+  /** The changes to files that it asked for, whether or not it succeeded. */
+  edits: FileEdit[];
+  /** False when a part of it is out of reach, or is in no one record. Its preview then stands in for it. */
+  whole: boolean;
+}
+
 export interface FindOptions {
   /** Searches only this session. */
   sessionId?: string;
@@ -272,6 +324,12 @@ export interface SwarmReads {
   lane: (id: string, options?: LaneOptions) => Lane | undefined;
   /** The stretches of time in which a session was busy. */
   periods: (sessionId: string) => Period[];
+  /** Tokens and cost by the time of each reply, with a row for each group that has any reply or agent. */
+  usage: (options?: UsageOptions) => UsageRow[];
+  /** Where an agent's time went, and its critical path. Undefined also for an agent that has no times. */
+  timing: (id: string) => Timing | undefined;
+  /** The files that a session's agents read and changed, by path. Changes made by shell commands are not seen. */
+  files: (sessionId: string) => FileActivity[];
   /**
    * The ids of the agents whose name, type, task, result, tools or previews hold every word, ignoring case.
    * Each page is a few milliseconds of work and may be empty; go on until `next` is null.
@@ -283,6 +341,8 @@ export interface SwarmReads {
   read: (entry: Entry) => Promise<string | null>;
   /** The whole of the text that an entry previews. Null as for `read`. */
   readText: (entry: Entry) => Promise<string | null>;
+  /** The call that an entry is the start or the result of. Null for other entries, and as for `read`. */
+  readCall: (entry: Entry) => Promise<ToolCall | null>;
   /** What a new child of this agent may see. */
   contextFor: (parentId: string, request: ContextRequest) => FilteredContext<Entry> | undefined;
 }

@@ -1,6 +1,15 @@
 // Checks what callers pass, so that a mistake gets an error that names it.
-import type { IngestOptions, LoadOptions, NotificationType, PageOptions, Price, SwarmOptions } from "./api.js";
+import type {
+  IngestOptions,
+  LoadOptions,
+  NotificationType,
+  PageOptions,
+  SwarmOptions,
+  UsageGrouping,
+  UsageOptions,
+} from "./api.js";
 import { type ErrorCode, SwarmError } from "./errors.js";
+import { isPrice } from "./price.js";
 
 interface Kind {
   wanted: string;
@@ -47,12 +56,6 @@ export function checkOptions(options: unknown, kinds: Readonly<Record<string, Ki
     const value = (options as Record<string, unknown>)[name];
     if (value !== undefined) check(value, kinds[name] as Kind, `The option ${name}`, "invalid-option");
   }
-}
-
-export function isPrice(value: unknown): value is Price {
-  if (!isObject(value)) return false;
-  const { input, output, cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0 } = value as Partial<Price>;
-  return [input, output, cacheRead, cacheWrite, cacheWrite1h].every((rate) => isAmount(rate) && Number.isFinite(rate));
 }
 
 const SWARM_OPTIONS: Record<keyof SwarmOptions, Kind> = {
@@ -114,6 +117,17 @@ const PAGE_OPTIONS = { limit: positive, cursor, reverse: flag };
 export function checkedPaging(options: PageOptions): PageOptions {
   checkOptions(options, PAGE_OPTIONS);
   return options;
+}
+
+export const GROUPINGS: readonly UsageGrouping[] = ["day", "project", "session", "model", "type", "producer"];
+
+const groupBy: Kind = {
+  wanted: `an array of any of ${GROUPINGS.join(", ")}`,
+  test: (value) => Array.isArray(value) && value.every((each) => GROUPINGS.includes(each as UsageGrouping)),
+};
+
+export function checkUsageOptions(options: UsageOptions): void {
+  checkOptions(options, { from: number, to: number, sessionId: text, timeZone: text, groupBy });
 }
 
 const NOTIFICATION_TYPES: Record<NotificationType, true> = {

@@ -1,12 +1,14 @@
 // The reads of a model, and of a view of its past. Each function checks its arguments and passes them on.
 import type { FilteredContext, SwarmReads } from "./api.js";
-import { KINDS, check, checkOptions, checkedPaging } from "./checks.js";
+import { KINDS, check, checkOptions, checkUsageOptions, checkedPaging } from "./checks.js";
 import { findText } from "./find-text.js";
+import { readCall } from "./read-call.js";
 import type { Records } from "./records.js";
 import { valueOf } from "./requests.js";
-import type { AgentResult, Entry, Lane, Page, Period } from "./rows.js";
+import type { AgentResult, CallRecords, Entry, FileActivity, Lane, Page, Period, Timing, UsageRow } from "./rows.js";
 import { type Runtime, parse } from "./runtime.js";
 import { deepFreeze } from "./store.js";
+import { offsetIn, offsetsOn } from "./time-zones.js";
 
 /** No id is empty, so what is not a string is simply unknown. */
 export const asId = (id: unknown): string => (typeof id === "string" ? id : "");
@@ -49,6 +51,15 @@ export function readsOf(runtime: Runtime, records: Records): SwarmReads {
       return parse<Lane>(runtime.core.lane(asId(id), range));
     },
     periods: (sessionId) => parse<Period[]>(runtime.core.periods(asId(sessionId))) ?? [],
+    usage(options = {}) {
+      checkUsageOptions(options);
+      const { from, to, sessionId, groupBy = [], timeZone } = options;
+      const [core, offsetAt] = [runtime.pricedCore, offsetIn(timeZone)];
+      const utcOffsets = groupBy.includes("day") ? offsetsOn(parse<number[]>(core.usage_days()) ?? [], offsetAt) : [];
+      return parse<UsageRow[]>(core.usage({ from, to, sessionId, groupBy, utcOffsets })) ?? [];
+    },
+    timing: (id) => parse<Timing>(runtime.core.timing(asId(id))),
+    files: (sessionId) => parse<FileActivity[]>(runtime.core.files(asId(sessionId))) ?? [],
     search(words, scope = {}) {
       check(words, KINDS.text, "The words");
       checkOptions(scope, { sessionId: KINDS.text, cursor: KINDS.cursor });
@@ -60,6 +71,11 @@ export function readsOf(runtime: Runtime, records: Records): SwarmReads {
     },
     read: async (entry) => records.read(checkEntry(entry)),
     readText: async (entry) => records.readText(checkEntry(entry)),
+    async readCall(entry) {
+      const { agentRef, id } = checkEntry(entry);
+      const places = parse<CallRecords>(runtime.core.call_records(asId(agentRef), asId(id)));
+      return places ? readCall(records, places) : null;
+    },
     contextFor(parentId, request) {
       checkOptions(request, { keywords: KINDS.words });
       check(request.task, KINDS.text, "The task");

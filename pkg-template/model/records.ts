@@ -19,6 +19,12 @@ function decode(bytes: Uint8Array): string | undefined {
 const textOf = (record: string, part: number): string | undefined =>
   helperInstance("read").call((glue) => glue.entry_text(record, part));
 
+/** The whole of the text that an entry previews, given its record. */
+export function wholeText(entry: Entry, record: string): string | null {
+  if (entry.part === NO_PART) return entry.truncated ? null : entry.preview;
+  return textOf(record, entry.part) ?? null;
+}
+
 export class Records {
   readonly files = new LoadedFiles();
   readonly #runtime: Runtime;
@@ -40,9 +46,7 @@ export class Records {
 
   async readText(entry: Entry): Promise<string | null> {
     const record = await this.read(entry);
-    if (record === null) return null;
-    if (entry.part === NO_PART) return entry.truncated ? null : entry.preview;
-    return textOf(record, entry.part) ?? null;
+    return record === null ? null : wholeText(entry, record);
   }
 
   async #fromHost(place: RecordPlace): Promise<Uint8Array | string | null | undefined> {

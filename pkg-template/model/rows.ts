@@ -251,6 +251,10 @@ tokensByModel: Array<ModelUsage>,
  */
 cost: Cost | null,
 /**
+ * How full its context is. Null until a reply tells.
+ */
+context: Context | null,
+/**
  * It and its descendants together.
  */
 rollup: Rollup,
@@ -359,7 +363,7 @@ cacheWrite: number,
 exact: boolean, };
 
 /**
- * An estimate from the `pricing` option.
+ * An estimate from the `pricing` option, or where that has no rate, what the client states.
  */
 export type Cost = {
 /**
@@ -369,7 +373,16 @@ usd: number,
 /**
  * True when some of the work has no price or no final token counts, which makes this a lower bound.
  */
-partial: boolean, };
+partial: boolean,
+/**
+ * Absent when all of it is from the `pricing` option.
+ */
+basis?: CostBasis, };
+
+/**
+ * Where a cost comes from, when that is not only the `pricing` option.
+ */
+export type CostBasis = "stated" | "share";
 
 /**
  * What one agent used of one model.
@@ -424,6 +437,280 @@ stalled: number,
  * Those that failed.
  */
 failed: number, };
+
+/**
+ * How full an agent's context is.
+ */
+export type Context = {
+/**
+ * The input of its latest request, cached tokens included.
+ */
+tokens: number,
+/**
+ * The same for its largest request.
+ */
+peak: number,
+/**
+ * The most that it can hold. Null unless the producer or the model's price gives it.
+ */
+limit: number | null,
+/**
+ * How often it was compacted.
+ */
+compactions: number, };
+
+/**
+ * The usage of one group.
+ */
+export type UsageRow = {
+/**
+ * What the group is.
+ */
+key: UsageKey,
+/**
+ * Null when no source tells any.
+ */
+tokens: Tokens | null,
+/**
+ * Null when none of the tokens has a cost.
+ */
+cost: Cost | null,
+/**
+ * The agents that have a reply in it, and those with no replies that began in it. Internal ones are left out.
+ */
+agents: number,
+/**
+ * Those of them that failed.
+ */
+failed: number, };
+
+/**
+ * Has a member for each grouping that was asked for, which is null for what is unknown.
+ */
+export type UsageKey = {
+/**
+ * Such as `2026-03-01`.
+ */
+day?: string | null,
+/**
+ * A session's working folder.
+ */
+project?: string | null,
+/**
+ * A session's id.
+ */
+session?: string | null,
+/**
+ * A model's name.
+ */
+model?: string | null,
+/**
+ * An `Agent.type`, or `main` for main agents.
+ */
+type?: string | null,
+/**
+ * A `Session.producer`.
+ */
+producer?: string | null, };
+
+/**
+ * Where an agent's time went. The five parts add up to `durationMs`.
+ */
+export type Timing = {
+/**
+ * Its start.
+ */
+start: number,
+/**
+ * Its end. Now, while it is at work; otherwise its last record, or for a main agent its session's.
+ */
+end: number,
+/**
+ * From `start` to `end`.
+ */
+durationMs: number,
+/**
+ * Waiting for its model: all the time that is none of the others.
+ */
+modelMs: number,
+/**
+ * In tool calls. Those that overlap count once.
+ */
+toolsMs: number,
+/**
+ * Doing nothing but wait for its children.
+ */
+childrenMs: number,
+/**
+ * Waiting on a person.
+ */
+waitingMs: number,
+/**
+ * A subagent's time between its runs or turns.
+ */
+idleMs: number,
+/**
+ * The stretches that make up `waitingMs`, in order.
+ */
+waits: Array<PersonWait>,
+/**
+ * Who held it up at each instant from `start` to `end`, in order: itself, or an agent below it.
+ */
+criticalPath: Array<PathStep>, };
+
+/**
+ * A stretch of waiting on a person.
+ */
+export type PersonWait = {
+/**
+ * What for.
+ */
+kind: PersonWaitKind,
+/**
+ * When it began.
+ */
+start: number,
+/**
+ * Null while it lasts.
+ */
+end: number | null, };
+
+/**
+ * What a person was waited for.
+ */
+export type PersonWaitKind = "permission" | "question" | "plan" | "prompt";
+
+/**
+ * A stretch of a critical path.
+ */
+export type PathStep = {
+/**
+ * The `Agent.id` of the agent whose time it is.
+ */
+agentRef: string,
+/**
+ * When it began.
+ */
+start: number,
+/**
+ * When it ended.
+ */
+end: number, };
+
+/**
+ * What a session's agents did to one file with their tools for files. Shell commands are not seen.
+ */
+export type FileActivity = {
+/**
+ * Absolute, where the session's folder is known.
+ */
+path: string,
+/**
+ * In time order. Calls that failed are left out.
+ */
+uses: Array<FileUse>,
+/**
+ * Empty unless agents that ran at the same time changed it.
+ */
+conflicts: Array<FileConflict>, };
+
+/**
+ * What one call did to a file.
+ */
+export type FileUse = {
+/**
+ * The `Agent.id` of the agent that made the call.
+ */
+agentRef: string,
+/**
+ * What it did.
+ */
+action: FileAction,
+/**
+ * When the call was made.
+ */
+at: number | null,
+/**
+ * The call's id.
+ */
+toolUseId: string, };
+
+/**
+ * What a call did to a file.
+ */
+export type FileAction = "read" | "write" | "edit" | "delete";
+
+/**
+ * Agents that changed one file while running at the same time.
+ */
+export type FileConflict = {
+/**
+ * Their `Agent.id`s: two or more, in order.
+ */
+agentRefs: Array<string>, };
+
+/**
+ * One change that a call asked for. A producer gives either `old` and `new`, or `diff`, or only the path.
+ */
+export type FileEdit = {
+/**
+ * As in `FileActivity`.
+ */
+path: string,
+/**
+ * Never `read`.
+ */
+action: FileAction,
+/**
+ * The text that was replaced.
+ */
+old: string | null,
+/**
+ * The text that was written.
+ */
+new: string | null,
+/**
+ * Lines that begin with `+`, `-`, a space or `@@`.
+ */
+diff: string | null, };
+
+/**
+ * Where the parts of a tool call are recorded.
+ */
+export type CallRecords = {
+/**
+ * The entry of the call.
+ */
+call: Entry | null,
+/**
+ * The entry of its result.
+ */
+result: Entry | null,
+/**
+ * The other records that tell of its files.
+ */
+others: Array<Entry>,
+/**
+ * The files that it changes, without their texts.
+ */
+edits: Array<FileEdit>,
+/**
+ * Its session's working folder.
+ */
+cwd: string | null, };
+
+/**
+ * What the records of a tool call hold.
+ */
+export type CallTexts = {
+/**
+ * None if they tell no result.
+ */
+output: string | null,
+/**
+ * The changes that they tell.
+ */
+edits: Array<FileEdit>, };
 
 /**
  * One solo subagent, or one run of a workflow.

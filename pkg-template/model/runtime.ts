@@ -1,12 +1,12 @@
 // Drives one core: gives it the time, keeps its one timer, and carries what it says to the host.
 import type { SwarmOptions } from "./api.js";
 import { Audience, type Listener } from "./audience.js";
-import { isPrice } from "./checks.js";
 import { type Core, CoreHandle } from "./core-handle.js";
 import { coreOptions } from "./core-options.js";
 import { SwarmError, disposedError, messageOf } from "./errors.js";
 import { guard, readClock, tellHost } from "./host.js";
 import { withFailure } from "./last-snapshot.js";
+import { corePrice, isPrice } from "./price.js";
 import type { Notification, Outbox, Snapshot } from "./rows.js";
 import { Store, deepFreeze, readPatch } from "./store.js";
 
@@ -110,6 +110,12 @@ export class Runtime {
     );
     past.#isStale = true;
     return past;
+  }
+
+  /** For a read that tells costs. */
+  get pricedCore(): Core {
+    this.#price();
+    return this.core;
   }
 
   snapshot(): Snapshot {
@@ -252,8 +258,12 @@ export class Runtime {
 
   #setPrice(model: string, price: unknown): void {
     if (price === null || price === undefined) return;
-    if (!isPrice(price)) throw new SwarmError("invalid-option", `The price of ${model} is not { input, output }.`);
-    this.unlessOver((core) => core.set_price(model, price));
+    if (!isPrice(price))
+      throw new SwarmError(
+        "invalid-option",
+        `The price of ${model} is not { input, output }, or has a variant that is not valid.`,
+      );
+    this.unlessOver((core) => core.set_price(model, corePrice(price)));
     this.#isStale = true;
   }
 

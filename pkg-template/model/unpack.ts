@@ -62,12 +62,13 @@ export const unpackAgent = (row: Packed): rows.Agent => Object.freeze({
   tokens: row[30] && unpackTokens(row[30]),
   tokensByModel: Object.freeze(row[31].map(unpackModelUsage)),
   cost: row[32] && unpackCost(row[32]),
-  rollup: row[33] && unpackRollup(row[33]),
-  taskPreview: row[34],
-  resultPreview: row[35],
-  resultTruncated: row[36],
-  error: row[37],
-  validation: row[38] && unpackValidation(row[38]),
+  context: row[33] && unpackContext(row[33]),
+  rollup: row[34] && unpackRollup(row[34]),
+  taskPreview: row[35],
+  resultPreview: row[36],
+  resultTruncated: row[37],
+  error: row[38],
+  validation: row[39] && unpackValidation(row[39]),
 });
 
 export const unpackDispatch = (row: Packed): rows.Dispatch => Object.freeze({
@@ -132,6 +133,7 @@ export const unpackTokens = (row: Packed): rows.Tokens => Object.freeze({
 export const unpackCost = (row: Packed): rows.Cost => Object.freeze({
   usd: row[0],
   partial: row[1],
+  ...(row.length > 2 && { basis: row[2] }),
 });
 
 export const unpackModelUsage = (row: Packed): rows.ModelUsage => Object.freeze({
@@ -149,4 +151,11 @@ export const unpackRollup = (row: Packed): rows.Rollup => Object.freeze({
   waiting: row[5],
   stalled: row[6],
   failed: row[7],
+});
+
+export const unpackContext = (row: Packed): rows.Context => Object.freeze({
+  tokens: row[0],
+  peak: row[1],
+  limit: row[2],
+  compactions: row[3],
 });

@@ -50,9 +50,9 @@ function dollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 3 : 2)}`;
 }
 
-/** Such as `$1,235`, `$12.35` or `$0.004`. A trailing `+` marks a partial total. */
+/** Such as `$1,235`, `$12.35` or `$0.004`. A trailing `+` marks a partial total, and a leading `~` an estimated share. */
 export const formatCost = (cost: Cost | null): string =>
-  cost ? dollars(cost.usd) + (cost.partial ? "+" : "") : UNKNOWN;
+  cost ? (cost.basis === "share" ? "~" : "") + dollars(cost.usd) + (cost.partial ? "+" : "") : UNKNOWN;
 
 /** Such as `2026-03-01 14:05 UTC`. */
 export const formatUtc = (at: number): string => new Date(at).toISOString().replace(/T(\d\d:\d\d).*/, " $1 UTC");

@@ -2,6 +2,7 @@
 import type { RecordPlace, SwarmOptions, Verdict } from "../model/api.js";
 import { messageOf } from "../model/errors.js";
 import type { LoadedFiles } from "../model/loaded-files.js";
+import { clonablePrice } from "../model/price.js";
 import { deepFreeze } from "../model/store.js";
 
 type Callback = (...args: unknown[]) => unknown;
@@ -9,8 +10,12 @@ type Callback = (...args: unknown[]) => unknown;
 /** The page calls these by itself. */
 const NEVER_ASKED = ["now", "onError"];
 
-export const dataOf = (options: SwarmOptions): SwarmOptions =>
-  Object.fromEntries(Object.entries(options).filter(([, value]) => typeof value !== "function"));
+export const dataOf = (options: SwarmOptions): SwarmOptions => ({
+  ...Object.fromEntries(Object.entries(options).filter(([, value]) => typeof value !== "function")),
+  ...(typeof options.pricing === "object" && {
+    pricing: Object.fromEntries(Object.entries(options.pricing).map(([model, price]) => [model, clonablePrice(price)])),
+  }),
+});
 
 /** A verdict's error may be any object, which might not survive cloning. */
 function plainVerdict(given: unknown): Partial<Verdict> {
@@ -32,7 +37,9 @@ export function callbacksOf(
     callbacks[name] = (...args) =>
       name === "validate"
         ? run(args).then(plainVerdict)
-        : run(args).catch((error) => report(error, `The option ${name}`));
+        : run(args)
+            .then((answer) => (name === "pricing" ? clonablePrice(answer) : answer))
+            .catch((error) => report(error, `The option ${name}`));
   }
   const { readSource } = callbacks;
   return { ...callbacks, readSource: async (place) => (await files.read(place as RecordPlace)) ?? readSource?.(place) };

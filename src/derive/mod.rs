@@ -4,6 +4,7 @@
 //! has been stirred. A [`Scene`] is the two together, for reading.
 
 mod attention;
+mod costs;
 mod endings;
 mod judging;
 mod links;
@@ -57,6 +58,7 @@ pub(crate) struct AgentState {
     /// When its foreground children had to be done.
     over: Option<Stamp>,
     has_entries: bool,
+    is_stored_subagent: bool,
     /// How its workflow counts it.
     enrolment: Option<Box<workflows::Enrolment>>,
 }
@@ -89,6 +91,7 @@ pub(crate) struct Derived {
     /// The times of all that it shows.
     pub times: Extent,
     pub producer: Ranked<&'static str>,
+    pools: Vec<costs::Pool>,
     links: links::Links,
     claims: MultiMap<Key, AgentId>,
     launches: MultiMap<Key, WorkflowId>,
@@ -97,6 +100,7 @@ pub(crate) struct Derived {
     subagents: u32,
     with_entries: u32,
     shown_workflows: u32,
+    stored_subagents: u32,
     /// The agents that no ending of their own has decided, and the subagents among them that nothing has cut off.
     unconcluded: BTreeSet<AgentId>,
     at_large: BTreeSet<AgentId>,

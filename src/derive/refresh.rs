@@ -18,6 +18,7 @@ impl Derived {
         self.workflows.grow_to(facts.workflows.len());
         let has_forgotten = !changes.forgotten.is_empty();
         self.take_in(changes, evidence, session);
+        self.watch_pools(evidence, session);
         loop {
             if !self.unplaced.is_empty() {
                 while let Some(agent) = self.unplaced.pop() {
@@ -128,6 +129,15 @@ impl Derived {
         state.spans.update(&known.marks.list, span_setting(known));
     }
 
+    fn watch_pools(&mut self, evidence: Evidence, session: SessionId) {
+        let pools = evidence.scene(session, self).pools();
+        let before = std::mem::replace(&mut self.pools, pools);
+        let is_changed = |pool: &&_| !before.contains(pool) || !self.pools.contains(pool);
+        for pool in before.iter().chain(&self.pools).filter(is_changed) {
+            self.unjudged.extend(evidence.all_facts[session].usage.users_of(pool.model));
+        }
+    }
+
     fn watch_windows(&mut self, evidence: Evidence, session: SessionId) {
         let windows = evidence.scene(session, self).windows();
         let before = std::mem::replace(&mut self.windows, windows);
@@ -186,17 +196,20 @@ impl Derived {
         let (scene, known) = (evidence.scene(session, self), &evidence.all_facts[session].agents[agent]);
         let (state, mut own) = (scene.state(agent), Tally::default());
         if state.exists() {
-            own = scene.priced(scene.facts.usage.of(agent)).fold(own, |own, (_, tally)| own.plus(&tally));
+            own = scene.spent(agent).fold(own, |own, (_, tally)| own.plus(&tally));
             (own[Count::Tools], own[Count::Events]) =
                 (scene.facts.calls.of(agent).count.into(), known.log.len() as i64);
-            let worked = own[Count::Tools] > 0 || (agent != MAIN && state.status() == Status::Completed);
-            own[Count::Uncounted] = (worked && own[Count::Replies] == 0).into();
+            own[Count::Uncounted] = scene.is_uncounted(agent).into();
             own[Count::Attention] = state.attention.is_some().into();
             if scene.is_subagent(agent) {
                 own.count_subagent(state.status());
             }
         }
-        let exists = state.exists();
+        let (exists, is_stored) = (state.exists(), scene.is_stored_subagent(agent));
+        if std::mem::replace(&mut self.agents[agent].is_stored_subagent, is_stored) != is_stored {
+            self.stored_subagents = if is_stored { self.stored_subagents + 1 } else { self.stored_subagents - 1 };
+            self.unjudged.add(MAIN);
+        }
         if exists {
             self.times.merge(known.clock.extent());
             self.producer = self.producer.or(&known.producer).clone();

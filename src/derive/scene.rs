@@ -4,13 +4,14 @@ use super::endings::{Conclusion, conclude, is_cancelled_by};
 use super::{AgentState, Derived};
 use crate::collections::Slots;
 use crate::event::{Role, SpawnRequest, Stamp, Task};
-use crate::facts::{AgentFacts, Call, Count, Facts, Half, Mark, Tally};
+use crate::facts::{AgentFacts, Call, Count, Facts, Half, Mark};
 use crate::hash::Key;
 use crate::holds::Holds;
 use crate::identity::{AgentId, Identity, MAIN, Seat, SessionEntry, SessionId};
 use crate::journal::Journal;
+use crate::losses::Losses;
 use crate::options::Options;
-use crate::prices::{ModelId, Prices};
+use crate::prices::Prices;
 use crate::view::{Millis, Reason, SpanCause, Status, ToolStatus};
 
 /// All that deriving depends on.
@@ -22,6 +23,7 @@ pub(crate) struct Evidence<'a> {
     pub all_facts: &'a Slots<SessionId, Facts>,
     pub holds: &'a Holds,
     pub prices: &'a Prices,
+    pub losses: &'a Losses,
     pub options: &'a Options,
     pub now: Millis,
 }
@@ -254,19 +256,5 @@ impl<'a> Scene<'a> {
             }
             _ => call.status(self.journal()),
         }
-    }
-
-    /// Tokens and cost for each model.
-    pub fn priced(&self, usage: &'a crate::facts::ByModel) -> impl Iterator<Item = (Option<ModelId>, Tally)> + use<'a> {
-        let prices = self.evidence.prices;
-        usage.iter().map(|(model, tally)| (model, tally.priced(prices.of(model))))
-    }
-
-    /// The sums over all its agents. Where usage is told for them together, none of them lacks its own.
-    pub fn total(&self) -> Tally {
-        self.priced(&self.facts.usage.shared).fold(self.derived.tree.total, |mut total, (_, shared)| {
-            total[Count::Uncounted] = 0;
-            total.plus(&shared)
-        })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) use ranked::*;
 pub(crate) use stamp::*;
 pub(crate) use text::Text;
 
+pub(crate) use crate::view::FileAction;
+
 use crate::hash::Key;
 use crate::readers::Format;
 use crate::view::{DiagnosticCode, EntryKind, Millis, Reason, Status, ToolStatus};
@@ -218,8 +220,8 @@ pub(crate) struct StatedCost<'a> {
 pub(crate) enum CostScope<'a> {
     /// The reply whose [`Usage::id`] this is.
     Reply(&'a str),
-    /// A running total over all agents of the session.
-    Session,
+    /// A running total over all agents of the session, with the input, output, cache reads and cache writes that it covers.
+    Session([u64; 4]),
 }
 
 /// What a producer that has panes of its own says about them.
@@ -395,15 +397,6 @@ impl<'a> FileUse<'a> {
     pub fn new(call: &'a str, path: &'a str, action: FileAction) -> Self {
         Self { call, path, action, old: None, new: None, diff: None, done: false }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum FileAction {
-    Read,
-    /// The file is made, or replaced whole.
-    Write,
-    Edit,
-    Delete,
 }
 
 /// The usage of one reply. For each id, the largest of each count is kept.

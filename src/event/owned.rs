@@ -104,11 +104,13 @@ pub(crate) enum Content {
     },
     Compacted,
     ContextLimit(u32),
-    /// Text: the model. Without a reply, it is a running total of the session.
+    /// What the client says that a reply cost. Text: the model.
     Cost {
         nano_usd: u64,
-        reply: Option<Key>,
+        reply: Key,
     },
+    /// Text: the model.
+    CostSoFar(StatedTotal),
     /// Text: the message.
     Validated {
         passed: bool,
@@ -207,7 +209,20 @@ pub(crate) struct Counts {
     pub scope: UsageScope,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
+/// What the client says that one model has cost a session so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct StatedTotal {
+    pub nano_usd: u64,
+    /// The [`weight`] of the tokens that it covers, or zero if it does not say.
+    pub weight: u64,
+}
+
+/// Input, output, cache reads and cache writes as one number, in the usual ratio of their prices: 1, 5, 0.1 and 1.25.
+pub(crate) fn weight(tokens: [u64; 4]) -> u64 {
+    tokens.into_iter().zip([20, 100, 2, 25]).map(|(count, weight)| count.min(1 << 48) * weight).sum()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum UsageScope {
     /// A reply in its agent's own conversation.
     #[default]

@@ -1,6 +1,6 @@
 //! Decides which events are an agent's entries, when several sources tell of the same thing.
 
-use super::{Facts, Half};
+use super::{Facts, Folding, Half};
 use crate::event::{Channel, Content, Stamp};
 use crate::identity::{AgentId, MAIN};
 use crate::journal::{Journal, Told};
@@ -22,7 +22,7 @@ impl Echoed {
             Content::Message { kind: EntryKind::Prompt, .. } => Self::Prompts,
             Content::Message { kind: EntryKind::Text, .. } => Self::Replies,
             Content::Message { .. } => Self::Notices,
-            Content::Usage(_) => Self::Usage,
+            Content::Usage(_) | Content::Cost { .. } => Self::Usage,
             _ => Self::Calls,
         }
     }
@@ -39,7 +39,7 @@ pub(super) struct Echoes([(Option<Channel>, bool); Echoed::Usage as usize + 1]);
 
 impl Facts {
     /// Returns whether the event counts. One from a fuller source than any before puts the echoes out.
-    pub(super) fn admit(&mut self, agent: AgentId, told: Told, journal: &Journal) -> bool {
+    pub(super) fn admit(&mut self, agent: AgentId, told: Told, Folding { journal, prices }: Folding) -> bool {
         let (kind, stamp) = (Echoed::of(&told.event.content), told.event.stamp);
         let (fullest, has_echoes) = &mut self.agents[agent].echoes.0[kind as usize];
         if Some(stamp.channel) < *fullest {
@@ -48,7 +48,7 @@ impl Facts {
         let outranks = fullest.replace(stamp.channel) < Some(stamp.channel) && std::mem::take(has_echoes);
         *has_echoes |= kind.is_echo(stamp);
         if outranks && kind == Echoed::Usage {
-            self.usage.drop_echoes(agent, stamp.channel);
+            self.usage.drop_echoes(agent, stamp.channel, prices);
         } else if outranks {
             self.withdraw_entries(agent, journal, |old| {
                 Echoed::of(&old.event.content) == kind && kind.is_echo(old.event.stamp)

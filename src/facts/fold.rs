@@ -1,9 +1,9 @@
 //! Adds one event to the facts. Nothing is decided here.
 
 use super::clock::Sign;
-use super::usage::Reply;
-use super::{Birth, End, Facts, Half, Mark, MarkKind, Seen, Wait};
-use crate::event::{Cause, Content, HostSaid, Naming, Outcome, Stamp, Standing, UsageScope, Witness};
+use super::{Birth, End, Facts, Half, Mark, MarkKind, Reply, Seen, Wait};
+use crate::collections::push_sparingly;
+use crate::event::{Cause, Content, Counts, HostSaid, Naming, Outcome, Stamp, Standing, UsageScope, Witness};
 use crate::hash::Key;
 use crate::identity::{AgentId, MAIN, Placement};
 use crate::journal::{Journal, Told};
@@ -43,22 +43,17 @@ impl Facts {
                         stamp.keep_latest(&mut self.turns.prompted);
                     }
                 }
-                is_entry = self.admit(agent, told, journal) && self.add_note(entry, journal);
+                is_entry = self.admit(agent, told, folding) && self.add_note(entry, journal);
             }
-            Content::ToolStart { .. } => is_entry = self.admit(agent, told, journal) && self.add_half(entry, journal),
+            Content::ToolStart { .. } => is_entry = self.admit(agent, told, folding) && self.add_half(entry, journal),
             Content::ToolEnd { .. } => {
-                is_entry = self.admit(agent, told, journal) && self.add_half(entry, journal);
+                is_entry = self.admit(agent, told, folding) && self.add_half(entry, journal);
                 sign = Some(Sign::Result);
             }
-            Content::Usage(counts) => {
-                let model = told.text().and_then(|name| folding.prices.find(name));
-                if counts.scope == UsageScope::Own {
-                    self.agents[agent].model.offer(model.as_ref(), Standing::by_time(stamp));
-                }
-                let reply = Reply::new(told.event.key, stamp, model, *counts);
-                if let Some(rival) = self.admit(agent, told, journal).then(|| self.usage.add(agent, reply)).flatten() {
-                    self.entangle(agent, rival);
-                }
+            Content::Usage(_) => self.spend(agent, told, stamp, folding),
+            Content::Cost { .. } | Content::CostSoFar(_) => {
+                self.spend(agent, told, stamp, folding);
+                sign = None;
             }
             Content::Start(cause) => sign = Some(self.start(agent, *cause, told, seen)),
             Content::End { outcome, .. } => {
@@ -83,6 +78,28 @@ impl Facts {
             }
         }
         is_entry
+    }
+
+    fn spend(&mut self, agent: AgentId, told: Told, stamp: Stamp, folding: Folding) {
+        let model = told.text().and_then(|name| folding.prices.find(name));
+        let reply = match (&told.event.content, model) {
+            (&Content::Usage(counts), _) => {
+                if counts.scope == UsageScope::Own {
+                    self.agents[agent].model.offer(model.as_ref(), Standing::by_time(stamp));
+                }
+                Reply::new(told.event.key, stamp, model, counts)
+            }
+            (&Content::Cost { nano_usd, reply }, _) => {
+                Reply { stated_nano_usd: nano_usd, ..Reply::new(reply, stamp, model, Counts::default()) }
+            }
+            (&Content::CostSoFar(total), Some(model)) if agent == MAIN => return self.usage.state_total(model, total),
+            _ => return,
+        };
+        if let Some(rival) =
+            self.admit(agent, told, folding).then(|| self.usage.add(agent, reply, folding.prices)).flatten()
+        {
+            self.entangle(agent, rival);
+        }
     }
 
     fn note_existence(&mut self, agent: AgentId, told: Told, stamp: Stamp) {
@@ -169,7 +186,7 @@ impl Facts {
                 );
             }
             Content::Answered => waits.answer(Key::of(told.text().unwrap_or_default()), seen.stamp),
-            _ => _ = seen.stamp.keep_latest(&mut waits.resumed),
+            _ => waits.resume(seen.stamp),
         }
     }
 
@@ -209,6 +226,11 @@ impl Facts {
             }
             Content::Host { said, .. } => self.agents[agent].rare_mut().host.learn(*said, told),
             Content::Lasted(duration) if agent != MAIN => self.agents[agent].clock.note_duration(seen, *duration),
+            Content::File { .. } => push_sparingly(&mut self.agents[agent].files, told.id),
+            Content::Compacted => self.agents[agent].context.note_compaction(stamp),
+            Content::ContextLimit(limit) => {
+                _ = self.agents[agent].context.limit.offer(Some(limit), Standing::latest(stamp))
+            }
             Content::Background { running } => {
                 self.agents[agent].rare_mut().background.learn(Key::of(told.text()?), *running, seen)
             }

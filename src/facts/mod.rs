@@ -6,12 +6,14 @@
 mod busy;
 mod calls;
 mod clock;
+mod context;
 mod entries;
 mod fold;
 mod lifetime;
 mod log;
 mod marks;
 mod profile;
+mod reply;
 mod tally;
 mod usage;
 mod waits;
@@ -25,6 +27,7 @@ pub(crate) use lifetime::Lifetime;
 pub(crate) use log::Log;
 pub(crate) use marks::{BackgroundWork, End, Mark, MarkKind};
 pub(crate) use profile::{HostWords, Profile};
+pub(crate) use reply::Reply;
 pub(crate) use tally::{Count, Tally};
 pub(crate) use usage::ByModel;
 pub(crate) use waits::{Wait, Waits};
@@ -64,6 +67,9 @@ pub(crate) struct AgentFacts {
     pub busy: Busy,
     /// The model of its latest reply.
     pub model: Ranked<ModelId>,
+    pub context: context::ContextFacts,
+    /// Its calls' uses of files. In any order, and from every source that tells them.
+    pub files: Vec<EventId>,
     /// Which of several namesakes ended is a guess.
     pub pairing_guessed: bool,
     /// The time of its latest event that names the session in which it is shown.
@@ -172,7 +178,7 @@ impl Facts {
 
     /// Forgets these agents, and returns all that are to be folded again: them, and those that they are entangled with.
     /// The session's own facts go with its main agent, and then so does everything.
-    pub fn forget(&mut self, mut agents: Vec<AgentId>, journal: &Journal) -> Vec<AgentId> {
+    pub fn forget(&mut self, mut agents: Vec<AgentId>, Folding { journal, prices }: Folding) -> Vec<AgentId> {
         let mut next = 0;
         while let Some(&agent) = agents.get(next) {
             agents.extend(self.entangled.take(agent));
@@ -192,7 +198,7 @@ impl Facts {
         }
         for &agent in &agents {
             self.withdraw_entries(agent, journal, |_| true);
-            self.usage.forget(agent);
+            self.usage.forget(agent, prices);
             self.agents[agent] = AgentFacts::default();
         }
         self.changes.agents.extend(agents.iter().copied());
@@ -209,6 +215,7 @@ impl Facts {
             log.settle(journal);
             unshown.extend(log.take_unshown(history_limit).filter(|&event| Some(event) != task));
             self.calls.trim(agent);
+            self.usage.settle(agent);
         }
         unshown
     }

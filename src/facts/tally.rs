@@ -1,7 +1,6 @@
 //! Sums of tokens, cost and counts. They are integers, so adding and taking away in any order gives the same total.
 
-use crate::options::Price;
-use crate::view::{Cost, Status, Tokens};
+use crate::view::{Cost, CostBasis, Status, Tokens};
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy)]
@@ -10,16 +9,26 @@ pub(crate) enum Count {
     Output,
     CacheRead,
     CacheWrite,
-    CacheWrite1h,
     Replies,
     /// Replies with provisional counts.
     Inexact,
     /// Agents that worked with no counts at all.
     Uncounted,
+    /// Agents whose replies come from a source of which a part was lost.
+    Damaged,
     NanoDollars,
+    /// Replies that have a cost, and those of them for which it rests on provisional counts.
     Priced,
-    /// Models with no price.
+    Provisional,
+    /// Replies whose rate is not known.
     Unpriced,
+    /// What those of them that were fast would cost at the ordinary rate. It is part of `NanoDollars`.
+    UnpricedNanoDollars,
+    UnpricedWeight,
+    Weight,
+    /// Costs that the client stated, and estimated shares of such.
+    Stated,
+    Shares,
     Tools,
     Events,
     /// Agents that a person should look at.
@@ -61,13 +70,8 @@ impl Tally {
         self
     }
 
-    /// Adds or takes away one reply, whose counts are in the order of `Count`.
-    pub fn add_reply(&mut self, counts: [u32; 5], exact: bool, sign: i64) {
-        for (own, count) in self.0.iter_mut().zip(counts) {
-            *own += i64::from(count) * sign;
-        }
-        self[Count::Replies] += sign;
-        self[Count::Inexact] += i64::from(!exact) * sign;
+    pub fn bump(&mut self, count: Count, by: i64) {
+        self[count] = self[count].wrapping_add(by);
     }
 
     pub fn count_subagent(&mut self, status: Status) {
@@ -86,40 +90,24 @@ impl Tally {
         self[count].max(0) as u64
     }
 
-    /// The usage of one model, with its cost.
-    pub fn priced(mut self, price: Option<Price>) -> Self {
-        let Some(price) = price else {
-            self[Count::Unpriced] = 1;
-            return self;
-        };
-        let write = price.cache_write.unwrap_or(price.input);
-        let long_writes = self[Count::CacheWrite1h].min(self[Count::CacheWrite]);
-        let parts = [
-            (self[Count::Input], price.input),
-            (self[Count::Output], price.output),
-            (self[Count::CacheRead], price.cache_read.unwrap_or(price.input)),
-            (self[Count::CacheWrite] - long_writes, write),
-            (long_writes, price.cache_write_1h.unwrap_or(write)),
-        ];
-        let micro_dollars: f64 = parts.iter().map(|&(tokens, price)| tokens as f64 * price).sum();
-        self[Count::NanoDollars] = (micro_dollars * 1e3 + 0.5) as i64;
-        self[Count::Priced] = 1;
-        self
-    }
-
     pub fn tokens(&self) -> Option<Tokens> {
         (self[Count::Replies] > 0).then(|| Tokens {
             input: self.get(Count::Input),
             output: self.get(Count::Output),
             cache_read: self.get(Count::CacheRead),
             cache_write: self.get(Count::CacheWrite),
-            exact: self[Count::Inexact] + self[Count::Uncounted] == 0,
+            exact: self[Count::Inexact] + self[Count::Uncounted] + self[Count::Damaged] == 0,
         })
     }
 
     pub fn cost(&self) -> Option<Cost> {
         let usd = self.get(Count::NanoDollars) as f64 / 1e9;
-        (self[Count::Priced] > 0)
-            .then_some(Cost { usd, partial: self[Count::Unpriced] + self[Count::Inexact] + self[Count::Uncounted] > 0 })
+        let lacks = [Count::Unpriced, Count::Provisional, Count::Uncounted, Count::Damaged];
+        let bases = [(Count::Shares, CostBasis::Share), (Count::Stated, CostBasis::Stated)];
+        (self[Count::Priced] > 0).then(|| Cost {
+            usd,
+            partial: lacks.into_iter().any(|count| self[count] > 0),
+            basis: bases.into_iter().find(|&(count, _)| self[count] > 0).map(|(_, basis)| basis),
+        })
     }
 }

@@ -1,8 +1,11 @@
 //! The times that an agent asked and had to wait. Whether a wait still holds, `derive::waiting` decides.
 
 use super::Seen;
+use crate::collections::push_sparingly;
 use crate::event::{Stamp, WaitKind};
 use crate::hash::{Key, KeyMap};
+use crate::view::Millis;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Wait {
@@ -22,10 +25,14 @@ pub(crate) struct Waits {
     answered: KeyMap<Option<Stamp>>,
     /// When all its waits were last said to be over.
     pub resumed: Option<Stamp>,
+    /// Every word that it waits, in any order, and every time at which it was resumed.
+    all: Vec<Wait>,
+    resumes: BTreeSet<Millis>,
 }
 
 impl Waits {
     pub fn ask(&mut self, wait: Wait, tool: Key) {
+        push_sparingly(&mut self.all, wait);
         let keep_latest = |known: &mut Wait| {
             // Clients also tell of a question or a plan as a permission, which says less.
             let kind =
@@ -46,6 +53,19 @@ impl Waits {
 
     pub fn answer(&mut self, call: Key, stamp: Stamp) {
         stamp.keep_latest(self.answered.entry(call).or_default());
+    }
+
+    pub fn resume(&mut self, stamp: Stamp) {
+        stamp.keep_latest(&mut self.resumed);
+        self.resumes.extend(stamp.at());
+    }
+
+    pub fn resumed_after(&self, time: Millis) -> Option<Millis> {
+        self.resumes.range(time.saturating_add(1)..).next().copied()
+    }
+
+    pub fn all(&self) -> &[Wait] {
+        &self.all
     }
 
     pub fn of_call(&self, call: Key) -> Option<Wait> {

@@ -13,7 +13,7 @@ const fn with_slack(bytes: usize) -> usize {
 }
 
 const STREAM: usize = 450;
-const AGENT: usize = 1_500;
+const AGENT: usize = 1_750;
 const SESSION: usize = 1_500;
 pub(super) const DELIVERY: usize = with_slack(size_of::<(u32, Delivery)>());
 /// A record that may be copied, with its place in the index of who holds it.
@@ -37,7 +37,9 @@ pub(super) fn of_event(content: &Content, naming: Naming) -> usize {
         Content::Message { .. } => 60,
         Content::ToolStart { spawn: Some(_), .. } => 450,
         Content::ToolStart { .. } | Content::ToolEnd { .. } => 50,
-        Content::Usage(_) => 70,
+        Content::Usage(_) => 100,
+        Content::File { .. } | Content::Compacted | Content::Resume => 16,
+        Content::Wait { .. } => 200,
         Content::Describe { profile, .. } => 200 + profile.task.as_ref().map_or(0, |task| task.preview.len()),
         Content::Workflow { report, .. } => {
             500 + report.phases.iter().chain(&report.error).map(|text| 40 + text.len()).sum::<usize>()

@@ -3,7 +3,7 @@
 use super::convert;
 use crate::event::{
     Actor, Address, Batch, Content, CostScope, Directive, Ending, Fact, Header, Item, Lengths, Naming, Outcome, Parsed,
-    Place, Repeat, Said, Shown, Sink, Text, When, Who, Witness,
+    Place, Repeat, Said, Shown, Sink, StatedTotal, Text, When, Who, Witness, weight,
 };
 use crate::hash::Key;
 use crate::scan::{Clip, Position};
@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 /// How many of a batch's latest addresses are compared before another is added. A repeat costs only its room.
 const RECENT_ADDRESSES: usize = 8;
+/// Keeps sums of costs within their integers.
+const MAX_STATED_USD: f64 = 1e6;
 
 /// What is carried from one record of a source to the next.
 pub(super) struct RecordState {
@@ -253,8 +255,11 @@ impl Sink for RecordSink<'_> {
             Fact::ContextLimit(limit) => Content::ContextLimit(limit),
             Fact::Cost(cost) => {
                 self.write_label(cost.model);
-                let reply = if let CostScope::Reply(id) = cost.scope { Some(Key::of(id)) } else { None };
-                Content::Cost { nano_usd: (cost.usd * 1e9).round() as u64, reply }
+                let nano_usd = (cost.usd.min(MAX_STATED_USD) * 1e9).round() as u64;
+                match cost.scope {
+                    CostScope::Reply(id) => Content::Cost { nano_usd, reply: Key::of(id) },
+                    CostScope::Session(tokens) => Content::CostSoFar(StatedTotal { nano_usd, weight: weight(tokens) }),
+                }
             }
             Fact::Validated { passed, message } => {
                 if !passed {

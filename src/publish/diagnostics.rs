@@ -1,11 +1,12 @@
 //! The model's diagnostics: one row for each kind of problem in each source.
 
 use crate::hash::{Key, KeyMap};
+use crate::losses::Losses;
 use crate::view::{Diagnostic, DiagnosticCode};
 
 /// Beyond this many rows, further sources share one row for each kind of problem.
 const MAX_ROWS: usize = 1_000;
-const OTHER_SOURCES: &str = "(other sources)";
+const OTHER_SOURCES: &str = Diagnostic::OTHER_SOURCES;
 
 /// A change to the list: all but its first `head` and its last `tail` rows are replaced.
 #[derive(serde::Serialize)]
@@ -23,6 +24,8 @@ pub(crate) struct Diagnostics {
     sources: KeyMap<String>,
     /// How many rows at each end are as they were last taken, if any have changed.
     unchanged: Option<(usize, usize)>,
+    /// Whether a row for lost records has come or gone since `take_losses`.
+    has_other_losses: bool,
 }
 
 impl Diagnostics {
@@ -46,6 +49,7 @@ impl Diagnostics {
                     own.start + self.rows[own].partition_point(|row| (row.line, row.code as u8) < (line, code as u8));
                 let (message, source) = (message.to_owned(), source.to_owned());
                 self.sources.entry(Key::of(&source)).or_insert_with(|| source.clone());
+                self.has_other_losses |= code.loses_records();
                 self.rows.insert(at, Diagnostic { code, severity: code.severity(), message, count: 0, source, line });
                 at
             }
@@ -60,9 +64,14 @@ impl Diagnostics {
 
     pub fn forget(&mut self, source: Key) {
         if let Some(own) = self.sources.remove(&source).map(|source| self.rows_of(&source)) {
-            self.rows.drain(own.clone());
+            self.has_other_losses |= self.rows.drain(own.clone()).any(|row| row.code.loses_records());
             self.note_change(own.start, own.start);
         }
+    }
+
+    /// The sources that have lost records, if they are others than at the last call.
+    pub fn take_losses(&mut self) -> Option<Losses> {
+        std::mem::take(&mut self.has_other_losses).then(|| Losses::of(&self.rows))
     }
 
     fn note_change(&mut self, start: usize, end: usize) {

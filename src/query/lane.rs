@@ -22,8 +22,11 @@ impl Scene<'_> {
     }
 
     pub fn lane(&self, agent: AgentId, range: RangeInclusive<Millis>, resolution: Millis) -> Lane {
-        let spans = (0..=self.state(agent).spans.last()).filter_map(|span| self.lane_span(SpanRef { agent, span }));
-        Lane { spans: spans.collect(), calls: self.lane_calls(agent, range, resolution) }
+        Lane { spans: self.lane_spans(agent).collect(), calls: self.lane_calls(agent, range, resolution) }
+    }
+
+    pub(super) fn lane_spans(&self, agent: AgentId) -> impl Iterator<Item = LaneSpan> {
+        (0..=self.state(agent).spans.last()).filter_map(move |span| self.lane_span(SpanRef { agent, span }))
     }
 
     fn lane_span(&self, at: SpanRef) -> Option<LaneSpan> {

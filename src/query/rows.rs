@@ -6,8 +6,8 @@ use crate::facts::{Count, WorkflowId};
 use crate::identity::{AgentId, MAIN, escape};
 use crate::scan::Clip;
 use crate::view::{
-    Agent, AgentKind, AgentResult, Attention, Dispatch, DispatchKind, Millis, ModelUsage, Phase, Reason, Rollup,
-    Session, SpanCause, Status,
+    Agent, AgentKind, AgentResult, Attention, Context, Dispatch, DispatchKind, Millis, ModelUsage, Phase, Reason,
+    Rollup, Session, SpanCause, Status,
 };
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -45,7 +45,7 @@ impl<'a> Scene<'a> {
             .unwrap_or(&self.entry.agents[agent].key)
     }
 
-    fn model(&self, agent: AgentId) -> Option<&'a str> {
+    pub(super) fn model(&self, agent: AgentId) -> Option<&'a str> {
         let known = self.known(agent);
         known.model.get().map(|&model| self.evidence.prices.name(model)).or(known.profile.model.text())
     }
@@ -102,9 +102,31 @@ impl<'a> Scene<'a> {
                 cost: tally.cost(),
             })
         };
-        let mut rows: Vec<_> = self.priced(self.facts.usage.of(agent)).filter_map(row).collect();
+        let mut rows: Vec<_> = self.spent(agent).filter_map(row).collect();
         rows.sort_by(|a, b| a.model.cmp(&b.model));
         rows
+    }
+
+    fn context(&self, agent: AgentId) -> Option<Context> {
+        let (known, sizes) = (self.known(agent), self.facts.usage.sizes_of(agent));
+        // A model can be run with a longer context than its usual one.
+        let listed = || {
+            self.evidence
+                .prices
+                .of(known.model.get().copied())?
+                .context_limit
+                .filter(|&limit| u64::from(limit) >= sizes.peak)
+        };
+        (sizes.peak > 0).then(|| Context {
+            tokens: sizes.latest,
+            peak: sizes.peak,
+            limit: known.context.limit.get().copied().or_else(listed).filter(|&limit| limit > 0),
+            compactions: known.context.compactions(),
+        })
+    }
+
+    pub(super) fn producer(&self) -> Option<&'static str> {
+        self.known(MAIN).producer.get().or(self.derived.producer.get()).copied()
     }
 
     fn row_with(&self, agent: AgentId, verdict: Verdict, end: Option<Conclusion>, span: usize) -> Agent {
@@ -156,6 +178,7 @@ impl<'a> Scene<'a> {
             tokens: node.own.tokens(),
             tokens_by_model: self.usage_by_model(agent),
             cost: node.own.cost(),
+            context: self.context(agent),
             rollup: Rollup {
                 tokens: total.tokens(),
                 cost: total.cost(),
@@ -258,14 +281,7 @@ impl<'a> Scene<'a> {
         Session {
             id: self.entry.id.to_string(),
             name: if self.entry.unplaced { "Agents of unknown sessions" } else { self.name(MAIN) }.to_owned(),
-            producer: self
-                .known(MAIN)
-                .producer
-                .get()
-                .or(self.derived.producer.get())
-                .copied()
-                .unwrap_or_default()
-                .to_owned(),
+            producer: self.producer().unwrap_or_default().to_owned(),
             main_id: main.exists().then(|| self.id(MAIN).to_owned()),
             owners: self.owners(),
             backfilling: self.evidence.holds.is_replaying(self.session),

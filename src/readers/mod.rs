@@ -93,6 +93,17 @@ impl Format {
     }
 }
 
+/// Whether a producer's tool does nothing but wait for subagents or background work.
+pub(crate) fn awaits_agents(producer: &str, tool: &str) -> bool {
+    matches!(
+        (producer, tool),
+        ("claude-code", "TaskOutput" | "AgentOutputTool")
+            | ("codex", "wait" | "wait_agent")
+            | ("copilot-cli", "read_agent")
+            | ("openclaw", "sessions_yield")
+    )
+}
+
 /// Where a reader puts its events.
 struct Out<'s> {
     header: Header,

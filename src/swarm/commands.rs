@@ -8,7 +8,7 @@ use crate::event::{Address, Content, HostSaid, Naming, Place, Stamp, When, Workf
 use crate::hash::Key;
 use crate::identity::{MAIN, Seat, SessionId};
 use crate::journal::{Arrival, Delivery, Event, SourceClock};
-use crate::options::{ParentState, Price};
+use crate::options::{ParentState, Price, PriceList};
 use crate::query::{SOLO_PREFIX, WORKFLOW_PREFIX};
 use crate::scan::Clip;
 use crate::view::{DiagnosticCode, Millis, NameRequest, Validation};
@@ -145,9 +145,15 @@ impl Swarm {
 
     /// Sets a model's price, for the tokens so far and those to come.
     pub fn set_price(&mut self, model: &str, price: Price) {
+        self.set_price_list(model, PriceList::new(price));
+    }
+
+    /// The same for a model whose price depends on a reply's time, size or speed.
+    pub fn set_price_list(&mut self, model: &str, price: PriceList) {
         let model = self.known.prices.add(model);
         self.known.prices.set(model, price);
         for id in self.known.identity.roster.sessions().collect::<Vec<_>>() {
+            self.known.facts[id].usage.reprice(model, &self.known.prices);
             for agent in self.known.facts[id].usage.users_of(model) {
                 self.stir(id).derived.stir(Subject::Agent(agent));
             }

@@ -122,8 +122,9 @@ impl Swarm {
         for in_session in seats.chunk_by(|a, b| a.session == b.session) {
             let session = in_session[0].session;
             self.stir(session).revision += 1;
-            let super::Known { journal, identity, facts, .. } = &mut self.known;
-            let forgotten = facts[session].forget(in_session.iter().map(|seat| seat.agent).collect(), journal);
+            let super::Known { journal, identity, facts, prices, .. } = &mut self.known;
+            let forgotten =
+                facts[session].forget(in_session.iter().map(|seat| seat.agent).collect(), Folding { journal, prices });
             let streams: BTreeSet<_> =
                 forgotten.iter().flat_map(|&agent| identity.roster.streams(Seat { session, agent })).collect();
             let is_forgotten = |seat: Seat| seat.session == session && forgotten.binary_search(&seat.agent).is_ok();

@@ -110,7 +110,7 @@ impl Swarm {
         let Some(content) = content else { return };
         let (journal, text) = (&mut self.known.journal, &intake.text[parsed.text]);
         let is_cut = matches!(&content, Content::End { said: Some(said), .. } if said.result.as_ref().is_some_and(|result| result.truncated));
-        if matches!(content, Content::Usage(_) | Content::Cost { .. }) && !text.is_empty() {
+        if matches!(content, Content::Usage(_) | Content::Cost { .. } | Content::CostSoFar(_)) && !text.is_empty() {
             self.known.prices.add(text);
         }
         let event = Event::new(stamp, parsed.place, parsed.key, content);

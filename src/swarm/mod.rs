@@ -24,6 +24,7 @@ use crate::facts::Facts;
 use crate::holds::Holds;
 use crate::identity::{AgentId, Identity, SessionId};
 use crate::journal::Journal;
+use crate::losses::Losses;
 use crate::options::Options;
 use crate::prices::Prices;
 use crate::publish::{Announcer, Diagnostics, Post, Removed, Sent, Splice};
@@ -64,14 +65,15 @@ struct Known {
     facts: Slots<SessionId, Facts>,
     holds: Holds,
     prices: Prices,
+    losses: Losses,
     options: Options,
     now: Millis,
 }
 
 impl Known {
     fn evidence(&self) -> Evidence<'_> {
-        let Self { journal, identity, facts, holds, prices, options, now } = self;
-        Evidence { journal, identity, all_facts: facts, holds, prices, options, now: *now }
+        let Self { journal, identity, facts, holds, prices, losses, options, now } = self;
+        Evidence { journal, identity, all_facts: facts, holds, prices, losses, options, now: *now }
     }
 }
 
@@ -128,11 +130,27 @@ impl Swarm {
     fn derive(&mut self) -> Vec<SessionId> {
         self.has_live_input = false;
         self.fold();
+        self.follow_losses();
         let mut stale = self.stale.take();
         stale.retain(|&session| self.known.identity.roster.has(session));
         stale.iter().for_each(|&session| self.derive_session(session));
         stale.retain(|&session| self.sessions[session].announcer.has_abandoned());
         stale
+    }
+
+    /// Has the agents counted again whose sources turn out to be damaged, or no longer to be.
+    fn follow_losses(&mut self) {
+        let Some(losses) = self.diagnostics.take_losses() else { return };
+        let before = std::mem::replace(&mut self.known.losses, losses);
+        for id in self.known.identity.roster.sessions().collect::<Vec<_>>() {
+            let (facts, losses) = (&self.known.facts[id], &self.known.losses);
+            let has_changed = |&source: &u32| before.concern(source) != losses.concern(source);
+            let changed =
+                facts.agents.positions().filter(|&agent| facts.usage.sources_of(agent).iter().any(has_changed));
+            for agent in changed.collect::<Vec<_>>() {
+                self.stir(id).derived.stir(Subject::Agent(agent));
+            }
+        }
     }
 
     fn derive_session(&mut self, id: SessionId) {

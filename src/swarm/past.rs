@@ -22,6 +22,7 @@ impl Swarm {
         let known = Known {
             journal: journal.until(time, streams),
             prices: prices.clone(),
+            losses: self.known.losses.clone(),
             options,
             now: time,
             ..Known::default()

@@ -4,10 +4,13 @@ use super::Swarm;
 use crate::derive::Scene;
 use crate::identity::{MAIN, Seat, SessionId};
 use crate::isolation::{FilteredContext, RECENT_HISTORY, filter_context};
-use crate::options::Paging;
-use crate::query::{ItemLimits, Layout};
+use crate::options::{Paging, UsageQuery};
+use crate::query::{ItemLimits, Layout, UsageTable};
 use crate::scan::{lower_case, with_json};
-use crate::view::{Agent, AgentResult, Dispatch, Entry, Item, Lane, Millis, Page, Period, Segment, Snapshot, Span};
+use crate::view::{
+    Agent, AgentResult, CallRecords, Dispatch, Entry, FileActivity, Item, Lane, Millis, Page, Period, Segment,
+    Snapshot, Span, Timing, UsageRow,
+};
 use std::ops::RangeInclusive;
 
 /// The entries that one page of a search looks through.
@@ -142,6 +145,41 @@ impl Swarm {
     /// The stretches of time in which a session was busy.
     pub fn periods(&mut self, session_id: &str) -> Vec<Period> {
         self.locate_session(session_id).map(|session| self.scene(session).periods()).unwrap_or_default()
+    }
+
+    /// Tokens and cost by the time of each reply, with a row for each group that has any reply or agent.
+    pub fn usage(&mut self, query: UsageQuery) -> Vec<UsageRow> {
+        self.refresh();
+        let mut table = UsageTable::new(&query);
+        let scenes = self.session_ids().map(|id| self.scene(id));
+        scenes
+            .filter(|scene| query.session_id.is_none_or(|id| *scene.entry.id == *id))
+            .for_each(|scene| table.add(scene));
+        table.rows()
+    }
+
+    /// The days since 1970, in UTC, for which `usage` needs a time zone's offsets.
+    pub fn usage_days(&mut self) -> Vec<i64> {
+        self.refresh();
+        let mut days: Vec<_> = self.session_ids().flat_map(|id| self.scene(id).usage_days()).collect();
+        days.sort_unstable();
+        days.dedup();
+        days
+    }
+
+    /// Where an agent's time went. There is no answer for one that has no times.
+    pub fn timing(&mut self, id: &str) -> Option<Timing> {
+        self.locate(id).and_then(|seat| self.scene(seat.session).timing(seat.agent))
+    }
+
+    /// The files that a session's agents read and changed, in the order of their paths.
+    pub fn files(&mut self, session_id: &str) -> Vec<FileActivity> {
+        self.locate_session(session_id).map(|session| self.scene(session).files()).unwrap_or_default()
+    }
+
+    /// The records of the tool call that an agent's entry is part of, to be given to [`read_call`](crate::read_call).
+    pub fn call_records(&mut self, agent_ref: &str, entry_id: &str) -> Option<CallRecords> {
+        self.locate(agent_ref).and_then(|seat| self.scene(seat.session).call_records(seat.agent, entry_id))
     }
 
     /// The ids of the agents whose texts hold every word, ignoring case. A page is a bounded amount of work.

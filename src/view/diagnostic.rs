@@ -75,7 +75,18 @@ shown! {
     }
 }
 
+impl Diagnostic {
+    /// The source of the rows that sources share once the list is full.
+    pub(crate) const OTHER_SOURCES: &str = "(other sources)";
+}
+
 impl DiagnosticCode {
+    /// Whether records are missing from the model because of it.
+    pub(crate) fn loses_records(self) -> bool {
+        use DiagnosticCode::*;
+        matches!(self, UnreadableSource | BrokenRecord | RecordTooLarge | RecordTooDeep | Gap | MemoryLimit)
+    }
+
     pub(crate) fn severity(self) -> Severity {
         match self {
             Self::UnrecognisedSource | Self::UnreadableSource | Self::MemoryLimit | Self::Crashed => Severity::Error,

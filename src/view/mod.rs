@@ -24,6 +24,7 @@ macro_rules! codes {
     )*};
 }
 
+mod answers;
 mod changes;
 mod diagnostic;
 mod feed;
@@ -34,6 +35,7 @@ mod timeline;
 mod typescript;
 mod usage;
 
+pub use answers::*;
 pub use changes::*;
 pub use diagnostic::*;
 pub use feed::*;

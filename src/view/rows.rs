@@ -1,6 +1,6 @@
 //! The rows of a snapshot.
 
-use super::{AttentionKind, Cost, Diagnostic, Millis, ModelUsage, Reason, Rollup, Status, Tokens};
+use super::{AttentionKind, Context, Cost, Diagnostic, Millis, ModelUsage, Reason, Rollup, Status, Tokens};
 
 codes! {
     /// An agent's place in its session.
@@ -152,6 +152,8 @@ shown! {
         pub tokens_by_model: Vec<ModelUsage>,
         /// Null when none of its tokens has a price.
         pub cost: Option<Cost>,
+        /// How full its context is. Null until a reply tells.
+        pub context: Option<Context>,
         /// It and its descendants together.
         pub rollup: Rollup,
         /// The start of what it was asked to do.

@@ -16,7 +16,9 @@ macro_rules! declarations {
 fn typescript_types_match_the_rust_ones() {
     #[rustfmt::skip]
     let declarations = declarations![
-        Snapshot, Session, Agent, AgentKind, Status, Reason, Attention, AttentionKind, Validation, Tokens, Cost, ModelUsage, Rollup,
+        Snapshot, Session, Agent, AgentKind, Status, Reason, Attention, AttentionKind, Validation, Tokens, Cost, CostBasis, ModelUsage, Rollup,
+        Context, UsageRow, UsageKey, Timing, PersonWait, PersonWaitKind, PathStep,
+        FileActivity, FileUse, FileAction, FileConflict, FileEdit, CallRecords, CallTexts,
         Dispatch, DispatchKind, Phase, Diagnostic, DiagnosticCode, Severity,
         Page<Entry>, Entry, EntryKind, Span, SpanCause, ToolPair, ToolChain, ToolStatus, Item,
         Segment, ParentSegment, SubagentSegment, Attribution, Lane, LaneSpan, LaneCall, Period,
@@ -31,7 +33,7 @@ fn typescript_types_match_the_rust_ones() {
 fn typescript_unpackers_match_the_rust_types() {
     #[rustfmt::skip]
     let declarations = declarations![
-        Session, Agent, Dispatch, Diagnostic, Phase, Attention, Validation, Tokens, Cost, ModelUsage, Rollup,
+        Session, Agent, Dispatch, Diagnostic, Phase, Attention, Validation, Tokens, Cost, ModelUsage, Rollup, Context,
     ];
     let declared: Vec<_> =
         declarations.split("export type ").skip(1).filter_map(|text| text.split_once(" = {")).collect();
@@ -48,7 +50,11 @@ fn typescript_unpackers_match_the_rust_types() {
                 None if is_declared(kind) => format!("row[{at}] && unpack{kind}(row[{at}])"),
                 None => format!("row[{at}]"),
             };
-            code += &format!("  {key}: {value},\n");
+            // An optional member has to be the last, since it leaves no place in the array when it is absent.
+            code += &match key.strip_suffix('?') {
+                Some(key) => format!("  ...(row.length > {at} && {{ {key}: {value} }}),\n"),
+                None => format!("  {key}: {value},\n"),
+            };
         }
         code += "});\n";
     }

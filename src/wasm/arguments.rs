@@ -5,7 +5,7 @@
 use super::borrowed;
 use super::failure::Refusal;
 use crate::view::Millis;
-use crate::{Feed, Format, Options, Paging, PhaseRules, Price, Replay};
+use crate::{Feed, Format, Grouping, Options, Paging, PhaseRules, Price, PriceList, PriceVariant, Replay, UsageQuery};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::ops::RangeInclusive;
@@ -38,8 +38,55 @@ struct OptionsFields {
 }
 
 #[derive(Deserialize)]
-#[serde(transparent)]
-pub(super) struct GivenPrice(#[serde(with = "PriceFields")] pub Price);
+#[serde(rename_all = "camelCase")]
+pub(super) struct GivenPrice {
+    #[serde(with = "PriceFields")]
+    price: Price,
+    variants: Vec<GivenVariant>,
+    context_limit: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct GivenVariant {
+    #[serde(with = "PriceFields")]
+    price: Price,
+    from: Option<Millis>,
+    daily: Option<(Millis, Millis)>,
+    above: Option<f64>,
+    fast: bool,
+}
+
+impl From<GivenPrice> for PriceList {
+    fn from(GivenPrice { price, variants, context_limit }: GivenPrice) -> Self {
+        let variant = |GivenVariant { price, from, daily, above, fast }| PriceVariant {
+            price,
+            from,
+            daily,
+            above: above.map(|above| above as u64),
+            fast,
+        };
+        let context_limit = context_limit.map(|limit| limit as u32);
+        Self { price, variants: variants.into_iter().map(variant).collect(), context_limit }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct GivenUsageQuery {
+    from: Option<f64>,
+    to: Option<f64>,
+    session_id: Option<String>,
+    group_by: Vec<Grouping>,
+    utc_offsets: Vec<(Millis, Millis)>,
+}
+
+impl GivenUsageQuery {
+    pub fn as_query(&self) -> UsageQuery<'_> {
+        let [from, to] = [self.from, self.to].map(|time| time.map(|time| time.ceil() as Millis));
+        let Self { group_by, utc_offsets, .. } = self;
+        UsageQuery { from, to, session_id: self.session_id.as_deref(), group_by, utc_offsets }
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(remote = "Price", rename_all = "camelCase")]

@@ -84,7 +84,9 @@ pub(super) fn tell_costs(main: Who, by_model: Value, out: &mut Out) {
         if let Some(usd) = totals.get("costUSD").number().filter(|usd| usd.is_finite() && *usd >= 0.0) {
             // Replies name their model without the size of its context.
             let model = totals.key().split('[').next();
-            out.emit(main, Fact::Cost(StatedCost { usd, model, scope: CostScope::Session }));
+            let tokens = ["inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]
+                .map(|key| totals.get(key).number().unwrap_or(0.0) as u64);
+            out.emit(main, Fact::Cost(StatedCost { usd, model, scope: CostScope::Session(tokens) }));
         }
     }
 }

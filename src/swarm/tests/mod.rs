@@ -51,6 +51,7 @@ fn from_nothing(swarm: &Swarm) -> Swarm {
     let known = Known {
         journal: journal.clone(),
         prices: prices.clone(),
+        losses: swarm.known.losses.clone(),
         options: options.clone(),
         now: *now,
         ..Known::default()
