@@ -8,9 +8,9 @@ import { fileURLToPath } from "node:url";
 import { encodeChunk } from "swarmlens/node";
 import { WebSocketServer } from "ws";
 import { launchBrowser } from "../support/browser.js";
-import { uuid, writeSources } from "../support/transcript.js";
+import { START, SessionFiles, toolUse, uuid, writeSources } from "../support/transcript.js";
 import { serve } from "./support/command.js";
-import { tempFolder } from "./support/files.js";
+import { put, tempFolder } from "./support/files.js";
 import { agentRow, newPage } from "./support/pages.js";
 import { NAMES, hook, lines, runSources, startAgent } from "./support/run.js";
 
@@ -50,6 +50,26 @@ test("a new agent appears, finishes and survives a restart of the server", async
   for (const name of ["Count the orders", "Count the refunds"]) await agentRow(late, name, "completed").waitFor();
   await agentRow(late, "Count the stock", "running").waitFor();
   assert.deepEqual(await modelOf(page), await modelOf(late));
+});
+
+test("with no hooks, a question appears as waiting, and clears when it is answered", async (t) => {
+  const folder = tempFolder(t);
+  const [files, now] = [new SessionFiles(uuid(7)), Date.now() - START];
+  const ask = toolUse("q", "AskUserQuestion", { questions: [{ question: "Which rate?" }] });
+  files.main.prompt(now, "Plan the tax");
+  writeSources(folder, files.sources());
+  const page = await newPage(t, browser);
+  await page.goto((await serve(t, [folder])).url.href);
+  await agentRow(page, "Plan the tax", "running").waitFor();
+
+  const [{ source }] = files.sources();
+  const appendLast = ({ lines: written }) => put(folder, source, `${written.at(-1)}\n`, { append: true });
+  appendLast(files.main.reply(now + 1, [ask]));
+  await agentRow(page, "Plan the tax", "waiting").waitFor();
+  assert.equal((await modelOf(page)).agents[0].attention.kind, "question");
+  appendLast(files.main.result(now + 2, "q", "Standard"));
+  await agentRow(page, "Plan the tax", "running").waitFor();
+  assert.equal((await modelOf(page)).agents[0].attention, null);
 });
 
 test("a page that is opened after a restart shows a pending permission, as does one that stayed open", async (t) => {

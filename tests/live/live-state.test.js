@@ -60,7 +60,7 @@ test("a prompt shows as waiting and clears, and a killed client ends its agents 
   for (const model of [swarm, await follow(t, folder)]) {
     await subagentIs(model, "abandoned");
     const { sessions, agents, diagnostics } = model.getSnapshot();
-    assert.deepEqual([agents[0].status, agents[0].endedAt - agents[0].startedAt], ["completed", 100]);
+    assert.deepEqual([agents[0].status, agents[0].endedAt - agents[0].startedAt], ["abandoned", 100]);
     assert.deepEqual([sessions.map(({ attentionCount }) => attentionCount), diagnostics], [[0], []]);
   }
 });
@@ -90,7 +90,7 @@ test("a session that another client resumes after a kill lives again, until that
   const swarm = await follow(t, folder, { now: () => Date.now() + skipped });
   const mainIs = (status) => whenModel(swarm, ({ agents }) => agents[0].status === status);
   await client.kill();
-  await mainIs("completed");
+  await mainIs("abandoned");
 
   const next = startClient(t, folder, SESSION);
   next.say({ status: "idle" });
