@@ -2,7 +2,6 @@
 import type { RecordPlace, SwarmOptions } from "./api.js";
 import { helperInstance } from "./engine.js";
 import { LoadedFiles } from "./loaded-files.js";
-import { otlpToJson } from "./otlp.js";
 import type { Entry } from "./rows.js";
 import type { Runtime } from "./runtime.js";
 
@@ -12,7 +11,7 @@ const PROTOBUF_START = 0x0a;
 
 /** A record of text begins with `{`, so its first two bytes tell its encoding. */
 function decode(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === PROTOBUF_START) return otlpToJson(bytes);
+  if (bytes[0] === PROTOBUF_START) return helperInstance("read").call((glue) => glue.otlp_to_json(bytes));
   return new TextDecoder(bytes[0] === 0 ? "utf-16be" : bytes[1] === 0 ? "utf-16le" : "utf-8").decode(bytes);
 }
 

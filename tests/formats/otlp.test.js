@@ -117,3 +117,33 @@ test("protobuf has the size limit of JSON, and a cut file keeps what was whole",
     assert.deepEqual([cut.problems(), rowsOf(cut).length], [["broken-record"], 1]);
   }
 });
+
+const claude = (kind, shape, attributes) =>
+  span(
+    { name: `claude_code.${kind}`, ...shape },
+    { "session.id": "s1", "gen_ai.conversation.id": "s1", ...attributes },
+  );
+
+test("a subagent of Claude Code's that is cut short ends as its call does", async (t) => {
+  const call = { tool_use_id: "t1", tool_name: "Agent" };
+  for (const [errorClass, status] of Object.entries({ AbortError: "stopped", Error: "failed" })) {
+    const spans = [
+      claude("llm_request", { id: "r", parent: "run", from: 20, to: 30 }, { agent_id: "a1", stop_reason: "tool_use" }),
+      claude(
+        "tool.execution",
+        { id: "run", parent: "call", from: 11, to: 40, error: "Cut" },
+        { ...call, error_class: errorClass },
+      ),
+      claude("tool", { id: "call", parent: "turn", from: 10, to: 41 }, call),
+      claude("interaction", { id: "turn", from: 0, to: 50 }),
+    ];
+    const model = await read(
+      t,
+      spans.map((one) => request([one])),
+    );
+    assert.deepEqual(
+      model.subagents().map((row) => [row.agentId, row.status, row.spawnToolUseId]),
+      [["a1", status, "t1"]],
+    );
+  }
+});

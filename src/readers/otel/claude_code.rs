@@ -89,6 +89,10 @@ fn describe_subagent(span: &Span, who: Who, source: Option<&str>, out: &mut Out)
         ..Profile::default()
     };
     out.emit(who, Fact::Describe(profile));
+    // The stage that it runs in does not name it, and tells of its failure under the stage's own id.
+    if let Some(stage) = span.parent.filter(|_| workflow.is_none()) {
+        out.emit(who, Fact::SameAs(stage));
+    }
 }
 
 fn tell_usage(span: &Span, who: Who, is_own: bool, out: &mut Out) {
@@ -165,6 +169,7 @@ fn read_execution(span: &Span, who: Who, call: &str, out: &mut Out) {
     let end = ToolEnd { id: Some(call), name: None, status: tool::status(span), output, implied: false };
     at(span.end, out).emit(who, Fact::ToolEnd(end));
     if matches!(span.get("tool_name").tag(), b"Agent" | b"Task") {
-        out.emit(who.other(Actor::OfCall(call)), Fact::End(Ending { witness: Witness::Parent, ..agent::ending(span) }));
+        let ending = Ending { witness: Witness::Parent, ..agent::ending(span) };
+        out.emit(who.other(Actor::Global(span.id)), Fact::End(ending));
     }
 }

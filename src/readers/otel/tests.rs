@@ -324,7 +324,7 @@ fn claude_codes_call_fails_by_its_stages() {
     let spans = [failed(claude(3, 2, "tool.execution", call.clone()), "Broke"), claude(2, 1, "tool", call)];
     let expected = [
         r#"s/a1: ToolEnd Error id=c output="Broke""#,
-        r#"s/of(c): End Failed Parent reason=Error error="Broke""#,
+        r#"s/global(3): End Failed Parent reason=Error error="Broke""#,
         "s/a1: ToolEnd Ok id=c implied",
     ];
     assert_eq!(only(&["ToolEnd", "End"], &spans), expected);
