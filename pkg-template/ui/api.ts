@@ -23,7 +23,7 @@ export interface SwarmModel
       | "lane"
       | "periods"
       | "search"
-      | "findText"
+      | "findText" | "usage"
     >,
     Partial<Answering<"retire" | "unretire">> {
   /** Without it there is no going back in time. */

@@ -3,6 +3,7 @@ export type * from "./api.js";
 export { SwarmDetail } from "./detail/element.js";
 export { SwarmFeed } from "./feed/element.js";
 export { SwarmInbox } from "./inbox/element.js";
+export { SwarmOverview } from "./overview/element.js";
 export { SwarmSearch } from "./search/element.js";
 export { SwarmSessions } from "./sessions/element.js";
 export { SwarmElement } from "./shared/element.js";

@@ -104,7 +104,7 @@ test("the selection is in the URL, and comes back after a reload", async (t) => 
   await eventually(page, () => detailTitle(page), "Main agent");
 });
 
-test("reading shows its progress, and cancelling keeps what was read", async (t) => {
+test("reading shows its progress, and cancelling keeps what was read and offers the rest", async (t) => {
   const page = await openViewer(t);
   const [first, second] = ["a", "b"].map((id) =>
     put(tempFolder(t), `${id}.jsonl`, session(id, 0, `Job ${id}`, [])[0].bytes),
@@ -124,6 +124,11 @@ test("reading shows its progress, and cancelling keeps what was read", async (t)
   await eventually(page, () => textOf(page.getByRole("alert")), "Reading was cancelled. What is shown is incomplete.");
   assert.deepEqual(await treeNames(page), ["Job a"]);
   assert.equal(await page.getByRole("progressbar").count(), 0);
+
+  await page.evaluate(() => delete File.prototype.arrayBuffer);
+  await page.getByRole("button", { name: "Overview" }).click();
+  await page.getByRole("button", { name: "Read them all" }).click();
+  await eventually(page, () => textOf(page.locator("#source")), "Opened 2 files · 2 sessions");
 });
 
 test("a file with nothing recognised says what it was, and offers a way on", async (t) => {

@@ -2,7 +2,7 @@
 import type { Entry } from "swarmlens";
 import type { SwarmSelection } from "swarmlens/ui";
 
-export const PAGES = ["agents", "search"] as const;
+export const PAGES = ["agents", "search", "overview"] as const;
 export type Page = (typeof PAGES)[number];
 
 export interface Address extends SwarmSelection {

@@ -17,6 +17,15 @@ function showProgress({ bytesDone, bytesTotal, sourcesDone, sourcesTotal }: Load
     `${bytes} · ${sourcesDone.toLocaleString("en-US")} of ${counted(sourcesTotal, "file")}`;
 }
 
+/** Tells the pages that sum up or search that they lack something, until `replaced` aborts. */
+function offerToReadAgain(readAgain: () => unknown, replaced: AbortSignal): void {
+  for (const note of document.querySelectorAll<HTMLElement>(".cut-short")) {
+    note.hidden = false;
+    note.querySelector("button")?.addEventListener("click", readAgain, { signal: replaced });
+    replaced.addEventListener("abort", () => (note.hidden = true));
+  }
+}
+
 export async function showFiles(stage: Stage, name: string, inputs: Promise<Loadable[]> | Loadable[]): Promise<void> {
   const { swarm, signal: replaced } = await stage.begin();
   keepDismissals(swarm);
@@ -47,6 +56,7 @@ export async function showFiles(stage: Stage, name: string, inputs: Promise<Load
   const { sessions, diagnostics } = swarm.getSnapshot();
   showSource(failure === null ? "Opened" : "Partly read", `${name} · ${counted(sessions.length, "session")}`);
   if (failure !== null && sessions.length > 0) showNotice(`${failure} What is shown is incomplete.`);
+  if (failure !== null) offerToReadAgain(() => showFiles(stage, name, inputs), replaced);
   stage.settle(failure === null ? name : "what was read");
   const problems = worstFirst(diagnostics).slice(0, LISTED_PROBLEMS);
   setBlank(

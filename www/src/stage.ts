@@ -1,7 +1,7 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
 import type { Session, SwarmOptions } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
-import type { SwarmInbox, SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
+import type { SwarmInbox, SwarmOverview, SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
 import { type WorkerSwarm, createWorkerSwarm } from "swarmlens/worker";
 import { type Address, PAGES, readAddress, writeAddress } from "./address.js";
 import { showDiagnostics } from "./diagnostics.js";
@@ -22,6 +22,7 @@ export class Stage extends EventTarget {
   readonly #view = byId<SwarmView>("view");
   readonly #sessions = byId<SwarmSessions>("sessions");
   readonly #search = byId<SwarmSearch>("search");
+  readonly #overview = byId<SwarmOverview>("overview");
   #address = readAddress();
   /** An address that came from outside, until a model has its session or the user gives it up. */
   #link: Address | null = this.#address;
@@ -78,7 +79,7 @@ export class Stage extends EventTarget {
     return this.#sessions.unread;
   }
   set unread(unread: readonly UnreadSession[]) {
-    this.#sessions.unread = this.#search.unread = unread;
+    this.#sessions.unread = this.#search.unread = this.#overview.unread = unread;
     this.#refresh();
   }
 
@@ -100,8 +101,8 @@ export class Stage extends EventTarget {
     this.#current = new AbortController();
     this.#swarm = swarm;
     this.#pinned = this.#settledSource = null;
-    for (const element of [this.#view, this.#sessions, this.#search, byId<SwarmInbox>("inbox")])
-      Object.assign(element, { swarm, now });
+    const elements = [this.#view, this.#sessions, this.#search, this.#overview, byId<SwarmInbox>("inbox")];
+    for (const element of elements) Object.assign(element, { swarm, now });
     this.#view.filter = {};
     this.#view.time = null;
     this.#sessions.words = "";
