@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { serve } from "../live/support/command.js";
 import { end, event, say, start } from "./events.js";
 import { assertAccessible, eventually, feedTo, openPane, openViewer, press, tabTo, textOf, treeNames } from "./support.js";
-import { OLDER, twoSessions } from "./viewer-support.js";
+import { OLDER, textsOf, twoSessions } from "./viewer-support.js";
 
 const DAY = 86_400;
 
@@ -24,9 +24,9 @@ const HISTORY = [
   ...job("new", 0, [["scout", "Explore", 1000]]),
 ];
 
-const rowsOf = async (page, name) => Promise.all((await page.getByRole("table", { name }).locator("tbody tr").all()).map(textOf));
+const rowsOf = (page, name) => textsOf(page.getByRole("table", { name }).locator("tbody tr"));
 const bars = (page) => page.locator(".day button").evaluateAll((all) => all.map((bar) => `${bar.ariaLabel} ${bar.firstElementChild.style.height}`));
-const listed = async (page) => Promise.all((await page.getByRole("list", { name: "Its sessions" }).getByRole("button").all()).map(textOf));
+const listed = (page) => textsOf(page.getByRole("list", { name: "Its sessions" }).getByRole("button"));
 
 test("it charts each day in its place, and sums by type with failure rates and the dearest agents", async (t) => {
   const page = await openPane(t, "swarm-overview", HISTORY);
