@@ -34,11 +34,11 @@ export function projectNames(sessions: Iterable<Placed>): (session: Placed) => s
   };
 }
 
-/** Whether the texts hold every word between them, ignoring case. */
-export function holdsWords(words: string, texts: readonly (string | null | undefined)[]): boolean {
+/** Whether each word is in one of the texts or begins the id, ignoring case. Any number is somewhere in some id. */
+export function holdsWords(words: string, texts: readonly (string | null | undefined)[], id: string): boolean {
   const text = texts.join("\n").toLowerCase();
   return words
     .toLowerCase()
     .split(/\s+/)
-    .every((word) => text.includes(word));
+    .every((word) => text.includes(word) || id.toLowerCase().startsWith(word));
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { projectNames } from "../../pkg/text/projects.js";
+import { holdsWords, projectNames } from "../../pkg/text/projects.js";
 import { event, say } from "./events.js";
 import { assertAccessible, eventually, feedTo, frames, openPane, press } from "./support.js";
 import { sessionNames } from "./viewer-support.js";
@@ -43,6 +43,10 @@ test("the last column is in dollars, or else in tokens that are called so", asyn
   await eventually(page, () => lastColumn(page), ["2k tokens"]);
   await feedTo(page, [begin(1, "b"), spend("b", "model-a")]);
   await eventually(page, () => lastColumn(page), ["$2.00", "–"]);
+});
+
+test("an id is found by its start, and a number in its middle finds nothing", () => {
+  assert.deepEqual(["5F1B", "41"].map((words) => holdsWords(words, ["Job"], "5f1b6a41-def1")), [true, false]);
 });
 
 test("a project has one name however it is known, and no two share one", () => {

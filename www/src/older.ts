@@ -14,7 +14,7 @@ function fill(stage: Stage): void {
   const rows = stage.unread.flatMap((session) => {
     const { id, cwd, project, producer, modifiedAt } = session;
     const title = session.title ?? names.get(id) ?? `Session ${id}`;
-    if (!holdsWords(filter.value, [title, cwd ?? project, producer, id])) return [];
+    if (!holdsWords(filter.value, [title, cwd ?? project, producer], id)) return [];
     const facts = [
       projectOf(session),
       producer,

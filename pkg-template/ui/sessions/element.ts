@@ -50,7 +50,7 @@ export class SwarmSessions extends SwarmElement {
   /** @internal */
   static override styles = [sharedStyles, acrossStyles, styles];
 
-  /** Each must occur in a session's title, project, producer or id. */
+  /** Each must occur in a session's title, project or producer, or begin its id. */
   @property() words = "";
   /** Sessions that the model lacks. A search finds them too. */
   @property({ attribute: false }) unread: readonly UnreadSession[] = [];
@@ -74,12 +74,12 @@ export class SwarmSessions extends SwarmElement {
     const words = this.words.trim();
     const projectOf = projectsOf(this, roster, unread);
     const read = mostUrgentFirst(roster.snapshot.sessions)
-      .filter((each) => !words || holdsWords(words, [each.name, each.cwd, each.producer, each.id]))
+      .filter((each) => !words || holdsWords(words, [each.name, each.cwd, each.producer], each.id))
       .map((session) => ({ key: session.id, project: projectOf(session), session }));
     if (!words) return read;
     const older = unread
       .filter(({ id }) => !roster.sessions.has(id))
-      .filter((each) => holdsWords(words, [each.title, each.cwd ?? each.project, each.producer, each.id]))
+      .filter((each) => holdsWords(words, [each.title, each.cwd ?? each.project, each.producer], each.id))
       .toSorted((a, b) => b.modifiedAt - a.modifiedAt)
       .map((each) => ({ key: each.id, project: projectOf(each), unread: each }));
     return [...read, ...older];
