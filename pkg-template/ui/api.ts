@@ -23,7 +23,8 @@ export interface SwarmModel
       | "lane"
       | "periods"
       | "search"
-      | "findText" | "usage"
+      | "findText"
+      | "usage"
     >,
     Partial<Answering<"retire" | "unretire">> {
   /** Without it there is no going back in time. */

@@ -46,7 +46,10 @@ test("the last column is in dollars, or else in tokens that are called so", asyn
 });
 
 test("an id is found by its start, and a number in its middle finds nothing", () => {
-  assert.deepEqual(["5F1B", "41"].map((words) => holdsWords(words, ["Job"], "5f1b6a41-def1")), [true, false]);
+  assert.deepEqual(
+    ["5F1B", "41"].map((words) => holdsWords(words, ["Job"], "5f1b6a41-def1")),
+    [true, false],
+  );
 });
 
 test("a project has one name however it is known, and no two share one", () => {

@@ -136,7 +136,7 @@ test("a search of texts offers to read the rest, and then covers it", async (t) 
   await press(page, "Enter");
   await page.getByRole("button", { name: "Read the rest" }).click();
   await page.getByText("3 hits in 2 sessions.").waitFor();
-  assert.equal(await page.getByText("only part of").count(), 0);
+  assert.equal(await page.getByText("only part of the history").count(), 0);
 });
 
 test("older sessions are listed while the command is away, and one that was chosen comes when it is back", async (t) => {

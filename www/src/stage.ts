@@ -1,7 +1,15 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
 import type { Session, SwarmOptions } from "swarmlens";
 import { estimatePrice } from "swarmlens/prices";
-import type { SwarmInbox, SwarmOverview, SwarmSearch, SwarmSelection, SwarmSessions, SwarmView, UnreadSession } from "swarmlens/ui";
+import type {
+  SwarmInbox,
+  SwarmOverview,
+  SwarmSearch,
+  SwarmSelection,
+  SwarmSessions,
+  SwarmView,
+  UnreadSession,
+} from "swarmlens/ui";
 import { type WorkerSwarm, createWorkerSwarm } from "swarmlens/worker";
 import { type Address, PAGES, readAddress, writeAddress } from "./address.js";
 import { showDiagnostics } from "./diagnostics.js";

@@ -7,7 +7,7 @@ const DAY_MS = 86_400_000;
 /** Over a longer stretch, the days without use are left out. */
 const MOST_DAYS = 370;
 const FEWEST_DAYS = 7;
-const LABEL_PX = 90;
+const LABEL_PX = 120;
 
 const SHORT = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
 const LONG = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeZone: "UTC" });
@@ -24,13 +24,15 @@ function daysToShow(used: readonly string[], range: readonly string[]): string[]
   const last = Math.max(...times);
   const count = Math.max(FEWEST_DAYS, (last - Math.min(...times)) / DAY_MS + 1);
   if (count > MOST_DAYS) return used.toSorted();
-  return Array.from({ length: count }, (_, index) => new Date(last - (count - 1 - index) * DAY_MS).toISOString().slice(0, 10));
+  return Array.from({ length: count }, (_, index) =>
+    new Date(last - (count - 1 - index) * DAY_MS).toISOString().slice(0, 10),
+  );
 }
 
 /** The least round number that is no less. */
 function roundedUp(amount: number): number {
   const unit = 10 ** Math.floor(Math.log10(amount));
-  return [1, 2, 3, 4, 6, 8, 10].map((step) => step * unit).find((round) => round >= amount) ?? amount;
+  return [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].map((step) => step * unit).find((round) => round >= amount) ?? amount;
 }
 
 function moveFocus(event: KeyboardEvent): void {
@@ -84,7 +86,9 @@ export function dayChart({ rows, measure, range, widthPx, chosen, choose }: Char
   };
   const undated = rows.find(({ key }) => !key.day);
   return html`<div class="chart">
-      <div class="axis" aria-hidden="true">${[top, top / 2, 0].map((amount) => html`<span>${measure.formatAmount(amount)}</span>`)}</div>
+      <div class="axis" aria-hidden="true">
+        ${[top, top / 2, 0].map((amount) => html`<span>${measure.formatAmount(amount)}</span>`)}
+      </div>
       <div class="days" role="group" aria-label="${measure.name} by day" @keydown=${moveFocus}>${days.map(column)}</div>
     </div>
     ${hasGaps ? html`<p class="minor">Days without use are left out.</p>` : nothing}

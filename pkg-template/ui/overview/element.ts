@@ -111,7 +111,13 @@ export class SwarmOverview extends SwarmElement {
     const day = this.#open?.by === "day" ? this.#open.value : null;
     return html`<div class="scroller">
       <dl class="totals">
-        ${Object.entries(totals).map(([name, figure]) => html`<div><dt class="minor">${name}</dt><dd>${figure}</dd></div>`)}
+        ${Object.entries(totals).map(
+          ([name, figure]) =>
+            html`<div>
+              <dt class="minor">${name}</dt>
+              <dd>${figure}</dd>
+            </div>`,
+        )}
       </dl>
       <h2>${measure.name} by day</h2>
       ${dayChart({
@@ -122,7 +128,12 @@ export class SwarmOverview extends SwarmElement {
         chosen: day,
         choose: (chosen) => this.#toggle("day", chosen),
       })}
-      ${day ? html`<h2>Sessions of ${formatDate(day)}</h2>${this.#renderSessions("day", day, scope)}` : nothing}
+      ${
+        day
+          ? html`<h2>Sessions of ${formatDate(day)}</h2>
+              ${this.#renderSessions("day", day, scope)}`
+          : nothing
+      }
       <div class="tables">
         ${(Object.keys(TABLES) as Table[]).map((by) => this.#renderTable(by, figures[by], scope))}
         ${this.#renderDearest(scope)}
@@ -137,7 +148,12 @@ export class SwarmOverview extends SwarmElement {
     const renderRow = (row: UsageRow): TemplateResult => {
       const value = row.key[by] ?? null;
       const isOpen = this.#open?.by === by && this.#open.value === value;
-      const name = by === "project" ? projectsOf(this, this.roster, this.unread)({ cwd: value }) : by === "type" && value === "main" ? "Main agents" : (value ?? none);
+      const name =
+        by === "project"
+          ? projectsOf(this, this.roster, this.unread)({ cwd: value })
+          : by === "type" && value === "main"
+            ? "Main agents"
+            : (value ?? none);
       return html`<tr>
           <th scope="row" .style=${shareOf(row, rows[0]!, scope.measure)}>
             <button aria-expanded=${isOpen} title=${value ?? nothing} @click=${() => this.#toggle(by, value)}>
@@ -145,21 +161,41 @@ export class SwarmOverview extends SwarmElement {
             </button>
           </th>
           <td class="wide">${formatExact(row.agents)}</td>
-          <td class=${row.failed > 0 ? "failed" : "muted"} title="${row.failed} of ${row.agents}">${failureRate(row)}</td>
+          <td class=${row.failed > 0 ? "failed" : "muted"} title="${row.failed} of ${row.agents}">
+            ${failureRate(row)}
+          </td>
           <td>${TOKENS.format(row)}</td>
           <td>${COST.format(row)}</td>
         </tr>
-        ${isOpen ? html`<tr><td colspan=${this.widthPx < 480 ? 4 : 5}>${this.#renderSessions(by, value, scope)}</td></tr>` : nothing}`;
+        ${
+          isOpen
+            ? html`<tr>
+                <td colspan=${this.widthPx < 480 ? 4 : 5}>${this.#renderSessions(by, value, scope)}</td>
+              </tr>`
+            : nothing
+        }`;
     };
     return html`<section>
       <h2>${title}</h2>
       <table aria-label=${title}>
         <thead>
-          <tr><th>${column}</th><th class="wide">Agents</th><th>Failed</th><th>Tokens</th><th>Cost</th></tr>
+          <tr>
+            <th>${column}</th>
+            <th class="wide">Agents</th>
+            <th>Failed</th>
+            <th>Tokens</th>
+            <th>Cost</th>
+          </tr>
         </thead>
-        <tbody>${shown.map(renderRow)}</tbody>
+        <tbody>
+          ${shown.map(renderRow)}
+        </tbody>
       </table>
-      <button class="link more" ?hidden=${shown === rows || shown.length === rows.length} @click=${() => this.#change(() => this.#shownInFull.add(by))}>
+      <button
+        class="link more"
+        ?hidden=${shown === rows || shown.length === rows.length}
+        @click=${() => this.#change(() => this.#shownInFull.add(by))}
+      >
         Show all ${formatExact(rows.length)}
       </button>
     </section>`;
@@ -167,7 +203,8 @@ export class SwarmOverview extends SwarmElement {
 
   /** Each with what it spent within the day or row. */
   #renderSessions(by: Grouping, value: string | null, { model, from, measure }: Scope): TemplateResult {
-    const rows = this.#openSessions.get([model, from, by], [this.#sampled], () => usageOf(model, from, by, "session")) ?? [];
+    const rows =
+      this.#openSessions.get([model, from, by], [this.#sampled], () => usageOf(model, from, by, "session")) ?? [];
     const renderRow = (row: UsageRow): unknown => {
       const session = this.roster.sessions.get(row.key.session ?? "");
       if (!session) return nothing;
@@ -182,7 +219,10 @@ export class SwarmOverview extends SwarmElement {
       </li>`;
     };
     return html`<ul class="sessions" aria-label="Its sessions">
-      ${largestFirst(rows.filter(({ key }) => (key[by] ?? null) === value), measure).map(renderRow)}
+      ${largestFirst(
+        rows.filter(({ key }) => (key[by] ?? null) === value),
+        measure,
+      ).map(renderRow)}
     </ul>`;
   }
 
@@ -204,9 +244,15 @@ export class SwarmOverview extends SwarmElement {
       <h2>Dearest agents</h2>
       <table aria-label="Dearest agents">
         <thead>
-          <tr><th>Agent</th><th>Tokens</th><th>Cost</th></tr>
+          <tr>
+            <th>Agent</th>
+            <th>Tokens</th>
+            <th>Cost</th>
+          </tr>
         </thead>
-        <tbody>${agents.map(renderRow)}</tbody>
+        <tbody>
+          ${agents.map(renderRow)}
+        </tbody>
       </table>
       <p class="minor" ?hidden=${from === undefined}>Those at work in this period, each with all that it ever used.</p>
     </section>`;

@@ -44,20 +44,39 @@ export function failureRate({ agents, failed }: UsageRow): string {
 }
 
 /** Days are the local zone's. */
-export function usageOf(model: SwarmModel, from: number | undefined, ...groupBy: (Grouping | "session")[]): Answer<UsageRow[]> {
+export function usageOf(
+  model: SwarmModel,
+  from: number | undefined,
+  ...groupBy: (Grouping | "session")[]
+): Answer<UsageRow[]> {
   return model.usage({ from, groupBy, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone });
 }
 
 export function figuresOf(model: SwarmModel, from: number | undefined): Answer<Figures> {
   const by = (...groupBy: (Grouping | "session")[]) => usageOf(model, from, ...groupBy);
   const answers = allAnswered([by(), by("day"), by("project"), by("model"), by("type"), by("session")]);
-  return whenAnswered(answers, ([all, day, project, models, type, session]) => ({ all, day, project, model: models, type, session }));
+  return whenAnswered(answers, ([all, day, project, models, type, session]) => ({
+    all,
+    day,
+    project,
+    model: models,
+    type,
+    session,
+  }));
 }
 
 /** Of the agents that were at work since `from`, those that spent the most themselves. */
-export function dearestAmong(agents: readonly Agent[], from: number | undefined, measure: Measure, count: number): Agent[] {
+export function dearestAmong(
+  agents: readonly Agent[],
+  from: number | undefined,
+  measure: Measure,
+  count: number,
+): Agent[] {
   const isInRange = ({ lastEventAt }: Agent): boolean => from === undefined || (lastEventAt ?? -Infinity) >= from;
-  return largestFirst(agents.filter((agent) => isInRange(agent) && measure.of(agent) > 0), measure).slice(0, count);
+  return largestFirst(
+    agents.filter((agent) => isInRange(agent) && measure.of(agent) > 0),
+    measure,
+  ).slice(0, count);
 }
 
 /** The local midnight at which the last `days` days began, today included. */

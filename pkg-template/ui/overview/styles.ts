@@ -10,6 +10,9 @@ export const overviewStyles = css`
   }
   .scroller {
     padding: 16px 20px 24px;
+  }
+  td:not([colspan]),
+  .share {
     font-variant-numeric: tabular-nums;
   }
   .totals {
@@ -38,6 +41,12 @@ export const overviewStyles = css`
     margin: 16px 0 40px;
     color: var(--_muted);
     font-size: 11px;
+  }
+  .chart + p.minor {
+    margin-top: -16px;
+  }
+  p.minor + h2 {
+    margin-top: 12px;
   }
   .axis {
     display: flex;
@@ -108,7 +117,7 @@ export const overviewStyles = css`
     text-align: right;
   }
   thead th {
-    width: 66px;
+    width: 76px;
     height: 22px;
     color: var(--_muted);
     font-size: 11.5px;
@@ -159,7 +168,10 @@ export const overviewStyles = css`
       padding-inline: 12px;
     }
     thead th {
-      width: 52px;
+      width: 60px;
+    }
+    td {
+      font-size: 12px;
     }
     .wide {
       display: none;
