@@ -16,6 +16,7 @@ export function showNeedyCount(agents: readonly Agent[]): number {
   if (agents === counted) return count;
   const needy = agents.filter(isNeedy);
   [counted, count] = [agents, needy.length];
+  byId("inbox").style.setProperty("--rows", String(count));
   const button = byId("show-inbox");
   button.dataset["need"] = needy.some(isAsking) ? "asks" : count > 0 ? "some" : "none";
   if (byId("needy-count").textContent !== String(count)) byId("needy-count").textContent = String(count);
