@@ -149,3 +149,29 @@ test("a Codex thread's name in the index makes no session until the thread is re
   model.file("top", opening);
   assert.equal(model.session(TOP).name, "Pears");
 });
+
+test("a Codex thread's context is that of its last reply", async (t) => {
+  const model = await openModel(t);
+  model.file("top", [
+    meta(0, TOP),
+    codex.event(10, "task_started", { model_context_window: 5000 }),
+    usageRecord(20, "r1", counts(4000, 0, 1000)),
+    codex.line(30, "compacted", {}),
+    usageRecord(40, "r2", counts(700, 0)),
+  ]);
+  assert.deepEqual(model.agent(TOP).context, { tokens: 700, peak: 4000, limit: 5000, compactions: 1 });
+});
+
+test("a Codex patch changes its files once, whichever sources tell of it", async (t) => {
+  const model = await askingChild(t);
+  const command = "*** Begin Patch\n*** Add File: pears.txt\n+Four\n*** End Patch";
+  const patch = { tool_name: "apply_patch", tool_input: { command }, tool_use_id: "exec-2" };
+  const changes = { "/srv/orchard/pears.txt": { type: "add", content: "Four\n" } };
+  model.feed(300, [childHook("PreToolUse", patch), childHook("PostToolUse", patch)], "hooks");
+  model.feed(310, completedItem(310, "FileChange", { id: "exec-2", status: "completed", changes }), "child");
+  model.feed(320, output(320, "c2", "Script failed"), "child");
+  assert.deepEqual(
+    model.swarm.files(TOP).map(({ path, uses }) => [path, uses.map(({ action, toolUseId }) => [action, toolUseId])]),
+    [["/srv/orchard/pears.txt", [["write", "c2"]]]],
+  );
+});

@@ -48,7 +48,8 @@ impl Requests {
         let is_call = is_call && tool.is_none();
         if is_call {
             let questions = params.get("questions");
-            let input = Text::of(questions.items().next().map_or(questions, |first| first.get("question")));
+            let first = questions.items().find_map(|first| first.get("question").str());
+            let input = Text::derived(first.unwrap_or_default(), questions);
             let start = ToolStart { id: call, name: QUESTION_TOOL, input, spawn: None, implied: false };
             out.emit(who, Fact::ToolStart(start));
         }

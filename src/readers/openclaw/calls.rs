@@ -81,7 +81,7 @@ impl Calls {
             })
         });
         let status = if failed { ToolStatus::Error } else { ToolStatus::Ok };
-        let output = Text::of(result.get("content").or(result).or(data.get("error")).or(data.get("meta")));
+        let output = Text::of(result.get("content").or(result).or(data.get("error")));
         out.emit(who, Fact::ToolEnd(ToolEnd { id, name: name.str(), status, output, implied: false }));
         accepted
     }

@@ -49,6 +49,12 @@ fn a_passive_client_gets_calls_from_items() {
 }
 
 #[test]
+fn the_summary_of_a_calls_input_is_not_its_output() {
+    let end = item("end", "c", "read", json!({"status": "completed", "meta": "from a.txt"}));
+    assert_eq!(read("frames", &[end]).only(&CALLS), ["top: ToolEnd Ok id=c name=read"]);
+}
+
+#[test]
 fn a_call_with_its_arguments_outranks_its_item() {
     let events = read("frames", &[item("start", "c", "exec", json!({})), tool("start", "c", "exec", json!({}))]);
     let channels: Vec<_> = events.0.iter().map(|event| event.header.channel).collect();

@@ -82,6 +82,7 @@ fn a_question_is_a_call_that_waits_until_it_is_answered() {
         "top: ToolEnd Ok id=q implied",
     ];
     assert_eq!(events.only(&["ToolStart", "Wait", "ToolEnd"]), expected);
+    assert_eq!(events.whole_texts()[0], r#"[{"question":"Which shed?"}]"#);
 }
 
 #[test]
