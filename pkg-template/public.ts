@@ -7,7 +7,7 @@ export {
   exportSwarm,
 } from "./export/index.js";
 export type * from "./model/api.js";
-export type { Chunk } from "./model/chunk.js";
+export type { Chunk, SourcePosition } from "./model/chunk.js";
 export { type ErrorCode, SwarmError } from "./model/errors.js";
 export type { SwarmEvent } from "./model/event.js";
 export {

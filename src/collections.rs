@@ -174,6 +174,11 @@ impl<K: Ord + Copy, V: Ord + Copy + Default> MultiMap<K, V> {
         self.0.range((key, V::default())..).take_while(move |(found, _)| *found == key).map(|&(_, value)| value)
     }
 
+    /// Each as often as it has values.
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        self.0.iter().map(|&(key, _)| key)
+    }
+
     pub fn has(&self, key: K) -> bool {
         self.get(key).next().is_some()
     }

@@ -36,6 +36,7 @@ mod prices;
 mod publish;
 mod query;
 mod readers;
+mod saved;
 mod scan;
 mod swarm;
 pub mod view;
@@ -44,11 +45,17 @@ pub mod view;
 pub mod wasm;
 
 pub use isolation::{FilteredContext, PhaseRules, filter_context, validate_result};
-pub use options::{Feed, Grouping, Options, Paging, ParentState, Price, PriceList, PriceVariant, Replay, UsageQuery};
+pub use options::{
+    Feed, Grouping, Options, Paging, ParentState, Price, PriceList, PriceVariant, Replay, SaveOptions, UsageQuery,
+};
 pub use query::read_call;
 pub use readers::{Format, otlp_to_json};
+pub use saved::RestoreError;
 pub use swarm::{MemoryLimit, Swarm, entry_text};
 
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use saved::with_header;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub use scan::oracle::{agrees_with_serde_json, frames_the_same_in_chunks};

@@ -76,17 +76,48 @@ pub struct Feed<'a> {
     pub replay: Option<Replay>,
     /// The source was found in a folder, so it is passed over in silence if nothing in it is recognised.
     pub optional: bool,
+    /// The watcher's digest of the source up to the end of these bytes, which [`Swarm::positions`](crate::Swarm::positions) gives back.
+    pub mark: Option<&'a str>,
+    /// All that the source told before is forgotten first.
+    pub replaces: bool,
 }
 
 impl<'a> Feed<'a> {
     /// Input that is happening now.
     pub fn live(source: &'a str) -> Self {
-        Self { source, live: true, format: None, owner: None, at: None, offset: None, replay: None, optional: false }
+        Self {
+            source,
+            live: true,
+            format: None,
+            owner: None,
+            at: None,
+            offset: None,
+            replay: None,
+            optional: false,
+            mark: None,
+            replaces: false,
+        }
     }
 
     /// Input from the past, which changes the snapshot and announces nothing.
     pub fn history(source: &'a str) -> Self {
         Self { live: false, ..Self::live(source) }
+    }
+}
+
+/// What [`Swarm::save`](crate::Swarm::save) keeps. Start from `SaveOptions::default()`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SaveOptions<'a> {
+    /// Only this session.
+    pub session_id: Option<&'a str>,
+    /// Prompts, replies, results, errors, tools' inputs and outputs, and paths. Default: true.
+    pub include_content: bool,
+}
+
+impl Default for SaveOptions<'_> {
+    fn default() -> Self {
+        Self { session_id: None, include_content: true }
     }
 }
 

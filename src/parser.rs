@@ -5,10 +5,11 @@ mod convert;
 pub(crate) mod piece;
 mod record;
 
-use crate::event::Batch;
+use crate::event::{Batch, Item};
 use crate::hash::Key;
 use crate::options::Options;
 use crate::readers::{Format, Framing, Readers};
+use crate::saved;
 use crate::scan::{Flaw, Loss, Position, Records, Value};
 use crate::view::DiagnosticCode;
 use record::{RecordSink, RecordState};
@@ -21,6 +22,8 @@ pub(crate) struct Parser {
     framing: Framing,
     reading: Reading,
     head: Vec<u8>,
+    /// The bytes so far of a source that is a saved model, until it is whole.
+    saved: Option<Vec<u8>>,
     /// Its name is that of a file of records, so it is damaged if it holds no JSON at all.
     promises_records: bool,
     max_record_bytes: usize,
@@ -64,18 +67,39 @@ impl Parser {
         };
         let (framing, max_record_bytes) = (Framing::new(offset, options.max_record_bytes), options.max_record_bytes);
         let promises_records = [".jsonl", ".ndjson", ".meta.json"].iter().any(|ending| source.ends_with(ending));
-        Self { framing, reading, head: Vec::new(), promises_records, max_record_bytes }
+        Self { framing, reading, head: Vec::new(), saved: None, promises_records, max_record_bytes }
     }
 
     /// Adds the events of every record that is whole to `batch`, and keeps the rest.
     pub fn push(&mut self, bytes: &[u8], expectation: Expectation, batch: &mut Batch) {
-        self.head.extend(bytes.iter().take(HEAD_BYTES - self.head.len()));
+        let earlier = self.head.len();
+        self.head.extend(bytes.iter().take(HEAD_BYTES - earlier));
+        if self.head.starts_with(saved::MAGIC) {
+            return self.gather_saved(earlier, bytes, batch);
+        }
         let mut intake = Intake { reading: &mut self.reading, expectation, batch };
         self.framing.push(bytes, false, &mut intake);
     }
 
+    /// `earlier` is how many bytes of the head came before these.
+    fn gather_saved(&mut self, earlier: usize, bytes: &[u8], batch: &mut Batch) {
+        if earlier < saved::MAGIC.len() {
+            self.saved = Some(self.head[..earlier].to_vec());
+        }
+        self.saved.iter_mut().for_each(|saved| saved.extend_from_slice(bytes));
+        batch.items.extend(self.saved.take_if(|bytes| saved::is_whole(bytes)).map(Item::Saved));
+    }
+
+    /// Whether the bytes that follow can be read without those so far.
+    pub fn can_resume(&self) -> bool {
+        self.head.starts_with(b"{") && self.held_bytes() == 0 && self.reading.readers.can_resume()
+    }
+
     /// Reads what only the source's end completes, and says so if nothing in it was an event.
     pub fn finish(mut self, expectation: Expectation, batch: &mut Batch) {
+        if self.head.starts_with(saved::MAGIC) {
+            return batch.items.extend(self.saved.map(Item::Saved));
+        }
         let mut intake = Intake { reading: &mut self.reading, expectation, batch };
         self.framing.push(b"", true, &mut intake);
         let Reading { recognised, saw_json, saw_loss, .. } = self.reading;
@@ -97,7 +121,7 @@ impl Parser {
 
     /// The size of the unfinished record that it holds.
     pub fn held_bytes(&self) -> usize {
-        self.framing.held_bytes()
+        self.framing.held_bytes() + self.saved.as_ref().map_or(0, Vec::len)
     }
 }
 
@@ -184,7 +208,7 @@ fn report_loss(batch: &mut Batch, loss: Loss, line: u64, count: u64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::event::{Content, Item};
+    use crate::event::Content;
 
     const HOOKS: &str = concat!(
         r#"{"hook_event_name":"SubagentStart","session_id":"s","agent_id":"a"}"#,

@@ -10,7 +10,7 @@ mod threads;
 mod wire;
 
 use crate::view::{DiagnosticCode, Millis};
-use crate::{Format, Paging, ParentState, Replay, Swarm};
+use crate::{Format, Paging, ParentState, Replay, RestoreError, SaveOptions, Swarm};
 use arguments::{
     GivenContextRequest, GivenFeed, GivenOptions, GivenPaging, GivenPrice, GivenRange, GivenRules, GivenUsageQuery,
     read,
@@ -46,6 +46,25 @@ impl Core {
     /// Returns whether all of it was taken.
     pub fn ingest(&mut self, bytes: &[u8], feed: JsValue, now: f64) -> Result<bool, Refusal> {
         Ok(self.0.ingest(bytes, read::<GivenFeed>(feed)?.as_feed(), now as Millis).is_ok())
+    }
+
+    pub fn restore(bytes: &[u8], options: JsValue, now: f64) -> Result<Self, Refusal> {
+        Swarm::restore(bytes, read::<GivenOptions>(options)?.0, now as Millis).map(Self).map_err(|error| {
+            let code = match error {
+                RestoreError::TooLarge => "memory-limit",
+                RestoreError::Newer(_) => "save-too-new",
+                _ => "save-damaged",
+            };
+            Refusal::new(code, format!("The option restore cannot be read: {error}."))
+        })
+    }
+
+    pub fn save(&mut self, session_id: Option<String>, include_content: bool) -> Vec<u8> {
+        self.0.save(SaveOptions { session_id: session_id.as_deref(), include_content })
+    }
+
+    pub fn positions(&self) -> String {
+        json(&self.0.positions())
     }
 
     pub fn end(&mut self, source: &str, now: f64) {

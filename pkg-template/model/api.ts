@@ -1,4 +1,5 @@
 // The public interface of a model. Its rows are generated, in rows.ts.
+import type { SourcePosition } from "./chunk.js";
 import type {
   Agent,
   Entry,
@@ -86,6 +87,8 @@ export type RecordPlace = Pick<Entry, "source" | "offset" | "length">;
 export interface SwarmOptions {
   /** The clock, in epoch milliseconds. Default: `Date.now`. */
   now?: () => number;
+  /** Begins with what `save` gave, as history. */
+  restore?: Uint8Array | ArrayBuffer;
   /** A live end waits this long for a retry. Default: 3,000. */
   settleMs?: number;
   /** The same for an error. Default: 0. */
@@ -300,6 +303,13 @@ export interface FilteredContext<HistoryItem = Json> {
   readonly recentHistory: readonly HistoryItem[];
 }
 
+export interface SaveOptions {
+  /** Only this session. */
+  sessionId?: string;
+  /** False leaves out prompts, replies, results, errors, tools' inputs and outputs, and paths. Default: true. */
+  includeContent?: boolean;
+}
+
 /** What can be asked of a model, and of a view of its past. An unknown id gives nothing. */
 export interface SwarmReads {
   /** Frozen, and the same object until something changes. Unchanged rows keep their identity. */
@@ -373,6 +383,11 @@ export interface Swarm extends SwarmReads {
    * exists by then, and ends none. With `sessionId` it holds that session alone, and costs in step with it.
    */
   at: (time: number, options?: { sessionId?: string }) => PastSwarm;
+
+  /** The model as bytes, which `restore`, `load` and the commands of this and every later release read. */
+  save: (options?: SaveOptions) => Uint8Array<ArrayBuffer>;
+  /** How far each of a watcher's files has been read, for its `resume`. A restored model has those that were saved. */
+  positions: () => SourcePosition[];
 
   /** Tells the model what the host knows of a session's main agent. */
   setParentState: (sessionId: string, state: ParentState) => void;

@@ -8,6 +8,7 @@ import type {
   UsageGrouping,
   UsageOptions,
 } from "./api.js";
+import { bytesOf } from "./chunk.js";
 import { type ErrorCode, SwarmError } from "./errors.js";
 import { isPrice } from "./price.js";
 
@@ -36,7 +37,7 @@ const cursor: Kind = {
   test: (value) => value === null || (typeof value === "string" && /^\d+$/.test(value)),
 };
 
-export const KINDS = { amount, positive, number, time, text, callback, words, list, object, signal, cursor };
+export const KINDS = { flag, amount, positive, number, time, text, callback, words, list, object, signal, cursor };
 
 export const oneOf = (choices: object): Kind => ({
   wanted: `one of ${Object.keys(choices).join(", ")}`,
@@ -60,6 +61,7 @@ export function checkOptions(options: unknown, kinds: Readonly<Record<string, Ki
 
 const SWARM_OPTIONS: Record<keyof SwarmOptions, Kind> = {
   now: callback,
+  restore: { wanted: "the bytes that save() gave", test: (value) => bytesOf(value) !== null },
   settleMs: amount,
   errorHoldMs: amount,
   quietMs: amount,

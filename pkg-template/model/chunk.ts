@@ -24,6 +24,8 @@ export interface DataChunk extends Tagged {
   optional?: boolean;
   /** The `mark` of the position at which these bytes end. */
   mark?: string;
+  /** The source is not what the reader has of it, so the reader forgets that first. */
+  replaces?: boolean;
 }
 
 /** How far a source has been read. */
@@ -33,6 +35,8 @@ export interface SourcePosition {
   offset: number;
   /** A digest of the first and the last KiB of them. It tells a file that has grown from one that was rewritten. */
   mark: string;
+  /** What follows can be read only together with what came before, so a file that has grown is sent whole. */
+  whole?: boolean;
 }
 
 /** The source has no more bytes. */
@@ -128,6 +132,7 @@ export function decodeChunk(message: unknown): Chunk | "unknown" | null {
   need(bytes !== null, "bytes, which do not survive JSON.stringify; send it through encodeChunk");
   need(Number.isSafeInteger(offset) && (offset as number) >= 0, "an offset");
   need(typeof fields.live === "boolean", "to say whether it is live");
+  need(fields.mark === undefined || typeof fields.mark === "string", "`mark` to be a string");
   need(at === undefined || Number.isFinite(at), "`at` to be a time");
   return (fields.bytes instanceof Uint8Array ? fields : { ...fields, bytes }) as unknown as DataChunk;
 }

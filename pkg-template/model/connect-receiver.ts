@@ -55,10 +55,22 @@ export class Receiver {
   #takeChunk(chunk: Chunk): void {
     switch (chunk.kind) {
       case "data": {
-        const { bytes, source, offset, live, at, optional } = chunk;
+        const { bytes, source, offset, live, at, optional, mark } = chunk;
         const replay = live ? undefined : [...this.#replays.values()].at(-1);
         const { format, owner } = this.#options;
-        return this.#intake.ingest(bytes, { format, owner, source, offset, live, at, optional, replay });
+        const replaces = chunk.replaces === true;
+        return this.#intake.ingest(bytes, {
+          format,
+          owner,
+          source,
+          offset,
+          live,
+          at,
+          optional,
+          replay,
+          mark,
+          replaces,
+        });
       }
       case "end":
         return this.#intake.end(chunk.source);

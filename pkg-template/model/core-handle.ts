@@ -40,6 +40,13 @@ export class CoreHandle implements Tenant {
     );
   }
 
+  static restore(saved: Uint8Array, options: object, now: number, instance = instanceForModel()): CoreHandle {
+    return new CoreHandle(
+      instance,
+      instance.call((glue) => glue.Core.restore(saved, options, now)),
+    );
+  }
+
   /** Takes on a core that this one has made. It lives in the same instance, and either may be freed first. */
   adopt(made: Core): CoreHandle {
     return new CoreHandle(this.instance, made);

@@ -9,6 +9,8 @@ export type ErrorCode =
   | "memory-limit"
   | "load-failed"
   | "crashed"
+  | "save-damaged"
+  | "save-too-new"
   | "worker-unavailable"
   | "worker-died";
 

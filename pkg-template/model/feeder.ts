@@ -45,7 +45,8 @@ export class Feeder implements Intake {
       const end = options.parsed ? bytes.length : sliceEnd(bytes, start);
       const slice = end - start === bytes.length ? bytes : bytes.subarray(start, end);
       const offset = options.offset === undefined ? undefined : options.offset + start;
-      const feed = { source, live, format, owner, at, offset, replay: replay?.id, optional };
+      const [mark, replaces] = [end === bytes.length ? options.mark : undefined, start === 0 && options.replaces];
+      const feed = { source, live, format, owner, at, offset, replay: replay?.id, optional, mark, replaces };
       hasRoom = this.#hasRoomFor(slice.length);
       taken = hasRoom && core[options.parsed ? "ingest_parsed" : "ingest"](slice, feed, now);
       start = end;

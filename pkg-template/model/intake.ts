@@ -9,6 +9,9 @@ export interface IntakeOptions extends IngestOptions {
   replay?: Replay;
   /** The source was found in a folder, so it is passed over in silence if nothing in it is recognised. */
   optional?: boolean;
+  /** As in a watcher's chunk. */
+  mark?: string;
+  replaces?: boolean;
   /** The input is the `batch` of a `ParsedPiece`. All of a source comes in this way, or none of it. */
   parsed?: boolean;
 }

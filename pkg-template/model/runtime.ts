@@ -1,8 +1,7 @@
 // Drives one core: gives it the time, keeps its one timer, and carries what it says to the host.
 import type { SwarmOptions } from "./api.js";
 import { Audience, type Listener } from "./audience.js";
-import { type Core, CoreHandle } from "./core-handle.js";
-import { coreOptions } from "./core-options.js";
+import type { Core, CoreHandle } from "./core-handle.js";
 import { SwarmError, disposedError, messageOf } from "./errors.js";
 import { guard, readClock, tellHost } from "./host.js";
 import { withFailure } from "./last-snapshot.js";
@@ -46,7 +45,7 @@ export class Runtime {
   readonly #awaitedPrices = new Set<Promise<void>>();
   #timer: { deadline: number; handle: ReturnType<typeof setTimeout> } | undefined;
 
-  constructor(options: SwarmOptions, handle = CoreHandle.open(coreOptions(options))) {
+  constructor(options: SwarmOptions, handle: CoreHandle) {
     this.options = options;
     this.#handle = handle;
     handle.onFailure = (failure) => this.#fail(failure);

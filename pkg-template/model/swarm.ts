@@ -1,14 +1,18 @@
 // Puts a model together from its parts. Each function checks its arguments and passes them on.
 import type { ParentState, Swarm, SwarmOptions } from "./api.js";
 import { KINDS, check, checkListener, checkOptions, checkSwarmOptions, oneOf } from "./checks.js";
+import { type SourcePosition, bytesOf } from "./chunk.js";
 import { connect } from "./connect.js";
+import { CoreHandle } from "./core-handle.js";
+import { coreOptions } from "./core-options.js";
 import { DEFAULT_SOURCE, Feeder } from "./feeder.js";
+import { readClock } from "./host.js";
 import { load } from "./load.js";
 import { asId, readsOf } from "./reads.js";
 import { Records } from "./records.js";
 import { Requests } from "./requests.js";
 import type { Notification } from "./rows.js";
-import { Runtime } from "./runtime.js";
+import { Runtime, parse } from "./runtime.js";
 
 const IS_ACTIVE: Record<ParentState, boolean | undefined> = { active: true, idle: false, unknown: undefined };
 
@@ -18,8 +22,13 @@ export const newSwarm = (given: SwarmOptions): Swarm => assemble(given).swarm;
 /** A model with the parts that a worker drives directly. */
 export function assemble(given: SwarmOptions): { swarm: Swarm; runtime: Runtime; feeder: Feeder } {
   checkSwarmOptions(given);
-  const options = { ...given };
-  const runtime = new Runtime(options);
+  const { restore, ...options } = given;
+  const [saved, settings] = [bytesOf(restore), coreOptions(options)];
+  const runtime = new Runtime(
+    options,
+    saved ? CoreHandle.restore(saved, settings, readClock(options)) : CoreHandle.open(settings),
+  );
+  if (saved) runtime.changedQuietly();
   const records = new Records(runtime, options);
   const feeder = new Feeder(runtime, records);
   const requests = new Requests(runtime, options);
@@ -58,6 +67,13 @@ export function assemble(given: SwarmOptions): { swarm: Swarm; runtime: Runtime;
       const past = runtime.at(time, scope.sessionId);
       return { ...readsOf(past, records), dispose: () => past.dispose() };
     },
+
+    save(scope = {}) {
+      const { core } = runtime;
+      checkOptions(scope, { sessionId: KINDS.text, includeContent: KINDS.flag });
+      return core.save(scope.sessionId, scope.includeContent ?? true) as Uint8Array<ArrayBuffer>;
+    },
+    positions: () => parse<SourcePosition[]>(runtime.core.positions()) ?? [],
 
     setParentState(sessionId, state) {
       check(sessionId, KINDS.text, "The session id");

@@ -34,6 +34,8 @@ async function endsOf(open: OpenFile, offset: number): Promise<[head: Uint8Array
 export class Cursor {
   readonly #source: string;
   #resume: SourcePosition | undefined;
+  /** The reader has an earlier reading of the file, which the next chunk replaces. */
+  #replaces = false;
   #offset = 0;
   #head: Uint8Array = NOTHING;
   #tail: Uint8Array = NOTHING;
@@ -138,12 +140,16 @@ export class Cursor {
     }
   }
 
-  /** Moves to where the reader had got in an earlier watch. Returns whether the file still has those bytes. */
+  /** Moves to where the reader had got in an earlier watch. Returns whether it can go on from there. */
   async #takeUpResumed(open: OpenFile): Promise<boolean> {
     const position = this.#resume;
     this.#resume = undefined;
     const ends = position && (await endsOf(open, position.offset));
-    if (!ends || markOf(...ends) !== position.mark) return false;
+    const mustReadWhole = position?.whole === true && (await readContent(open, position.offset, 1)).length > 0;
+    if (!ends || markOf(...ends) !== position.mark || mustReadWhole) {
+      this.#replaces ||= position !== undefined;
+      return false;
+    }
     this.#offset = position.offset;
     [this.#head, this.#tail] = ends;
     return true;
@@ -174,6 +180,8 @@ export class Cursor {
     this.#tail = joined(this.#tail, block.subarray(-MARK_BYTES)).slice(-MARK_BYTES);
     const bytes = block.length === block.buffer.byteLength ? block : block.slice();
     const [optional, mark] = [file.path !== file.root.path, markOf(this.#head, this.#tail)];
-    return { ...TAG, kind: "data", source: this.#source, offset, live, bytes, optional, mark };
+    const replaces = this.#replaces && { replaces: true };
+    this.#replaces = false;
+    return { ...TAG, kind: "data", source: this.#source, offset, live, bytes, optional, mark, ...replaces };
   }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Batch {
 pub(crate) enum Item {
     Event(Parsed),
     Problem(Problem),
+    /// The source is a saved model, and this is all of it.
+    Saved(Vec<u8>),
     /// The events that follow belong to this owner too, or to none that the producer names.
     Own(Option<Arc<str>>),
     Prune(Arc<str>),

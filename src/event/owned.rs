@@ -309,6 +309,11 @@ impl Content {
         }
     }
 
+    /// Whether its text is the name of a model.
+    pub fn names_a_model(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::Cost { .. } | Self::CostSoFar(_))
+    }
+
     /// Whether it shows that its agent was there at its time.
     pub fn is_activity(&self) -> bool {
         matches!(self, Self::Message { .. } | Self::ToolStart { .. } | Self::ToolEnd { .. } | Self::Usage(_))

@@ -56,7 +56,7 @@ impl Profile {
     pub fn learn_prompt(&mut self, told: Told, stamp: Stamp, whole: Key) -> bool {
         let standing = Standing::earliest(stamp);
         let task = || Task { preview: told.preview().into(), shown: told.event.content.shown(), whole };
-        let is_task = self.assignment.would_take(standing) && !told.preview().is_empty();
+        let is_task = self.assignment.would_take(standing);
         is_task && self.assignment.offer(Some(&Assignment { task: task(), event: told.id }), standing)
     }
 

@@ -155,7 +155,7 @@ fn id_of(journal: &Journal, session: StreamId) -> Arc<str> {
 fn sorted(records: &[Copyable]) -> Vec<Copyable> {
     let mut records = records.to_vec();
     records.sort_unstable();
-    records.dedup();
+    records.dedup_by_key(|record| (record.time, record.key));
     records
 }
 
@@ -220,7 +220,7 @@ mod tests {
 
     /// A session whose records are known by their times.
     fn session(id: &str, times: &[Millis], admitted: Option<(Millis, &str)>) -> History {
-        let records = times.iter().map(|&time| Copyable { time, key: Key(time as u64) }).collect();
+        let records = times.iter().map(|&time| Copyable { time, key: Key(time as u64), source: 0 }).collect();
         History { id: id.into(), records, admitted: admitted.map(|(until, origin)| (until, origin.into())) }
     }
 

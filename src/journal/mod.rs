@@ -1,8 +1,9 @@
 //! The journal: every event that the model was told, under the producer's own ids. It is the only truth.
 //!
-//! Events are appended and never change their meaning. Streams go when their owner is pruned, and texts go only by the
+//! Events are appended and never change their meaning. Streams go when their owner is pruned, a rewritten file takes its events with it, and texts go only by the
 //! stated limits: the previews beyond `history_limit`, and the whole results of turns that are long past.
 
+mod copies;
 mod dating;
 mod past;
 mod size;
@@ -21,6 +22,11 @@ use std::ops::Index;
 use std::sync::Arc;
 
 position!(StreamId);
+
+/// Tells the events of a source from those of others.
+pub(crate) fn source_tag(source: &str) -> u32 {
+    Key::of(source).0 as u32
+}
 
 /// An event's place in the journal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +113,12 @@ impl Journal {
         let index = stream.len();
         self.change(id, |stream| stream.push(event, text, delivery));
         Some(EventId { stream: id, index })
+    }
+
+    /// Appends an event that has its number already.
+    pub fn put_back(&mut self, id: StreamId, event: Event, text: &str, delivery: &Delivery) {
+        self.seq = self.seq.max(event.stamp.seq);
+        self.change(id, |stream| stream.push(event, text, delivery));
     }
 
     /// Notes a record that other sessions may hold too, on the stream of its own.
@@ -223,7 +235,9 @@ impl<'a> Told<'a> {
     /// An ending's error, or that of a call which ends an agent.
     pub fn error(self) -> Option<&'a str> {
         match self.event.content {
-            Content::ToolEnd { status: crate::view::ToolStatus::Error, .. } => Some(self.preview()),
+            Content::ToolEnd { status: crate::view::ToolStatus::Error, .. } => {
+                Some(self.preview()).filter(|error| !error.is_empty())
+            }
             _ => self.said()?.error.as_deref(),
         }
     }

@@ -45,9 +45,12 @@ pub(crate) struct Delivery {
 
 /// A record that other sessions may hold a copy of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Copyable {
     pub time: Millis,
     pub key: Key,
+    /// The tag of the source that holds it.
+    pub source: u32,
 }
 
 #[derive(Clone)]
@@ -111,6 +114,15 @@ impl Stream {
 
     pub fn text(&self, index: u32) -> &str {
         &self.text[self.text_start(index)..self.event(index).text_end as usize]
+    }
+
+    /// The texts of all its events, end to end.
+    pub fn all_text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn has_delivery_from(&self, source: &str) -> bool {
+        self.deliveries.iter().any(|(_, delivery)| *delivery.source == *source)
     }
 
     fn text_start(&self, index: u32) -> usize {

@@ -27,7 +27,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn task_preview(&self, agent: AgentId) -> Option<&'a str> {
-        self.task(agent).map(|task| &*task.preview)
+        self.task(agent).map(|task| &*task.preview).filter(|preview| !preview.is_empty())
     }
 
     pub fn agent_type(&self, agent: AgentId) -> Option<&'a str> {

@@ -31,6 +31,11 @@ trait Reader: Send {
     /// Says whether the record is of this format. No two formats claim one record, and a reader emits nothing for a
     /// record that it does not claim.
     fn read(&mut self, record: Value, out: &mut Out) -> bool;
+
+    /// Whether a new reader would make the same of the records that follow as this one.
+    fn can_resume(&self) -> bool {
+        false
+    }
 }
 
 /// Makes a reader for the source with this name, which for a file is its path.
@@ -218,6 +223,11 @@ impl Readers {
         let claimed_as_is = self.offer(format, record, When::Missing, sink);
         self.latest_was_wrapped = !claimed_as_is && self.unwrap(format, record, sink);
         claimed_as_is || self.latest_was_wrapped
+    }
+
+    /// Whether the records that follow can be read without those so far.
+    pub fn can_resume(&self) -> bool {
+        self.readers[self.latest.0].as_ref().is_some_and(|reader| reader.can_resume())
     }
 
     fn unwrap(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {

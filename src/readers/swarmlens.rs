@@ -28,6 +28,10 @@ impl Reader for SwarmEvents {
         }
         is_ours
     }
+
+    fn can_resume(&self) -> bool {
+        true
+    }
 }
 
 fn read(event: Value, out: &mut Out) -> Result<(), Refusal> {

@@ -24,12 +24,27 @@ impl Swarm {
         self.tell(&Address::new(Some(session_id), Naming::Session, None), HostSaid::ParentState(state), None, "");
     }
 
+    pub(super) fn take_back_state(&mut self, session: &Address) {
+        self.append_word(session, HostSaid::ParentState(ParentState::Unknown), None, "", false);
+    }
+
     fn tell(&mut self, address: &Address, said: HostSaid, workflow: Option<WorkflowName>, text: &str) {
+        self.append_word(address, said, workflow, text, true);
+        self.has_live_input = true;
+    }
+
+    fn append_word(
+        &mut self,
+        address: &Address,
+        said: HostSaid,
+        workflow: Option<WorkflowName>,
+        text: &str,
+        live: bool,
+    ) {
         let (journal, now) = (&mut self.known.journal, self.known.now);
         let dated =
             SourceClock::default().date(When::Missing, false, Arrival { now, live: true, at: None }, self.latest_now);
-        let stamp =
-            Stamp { time: dated.time, setback: dated.setback, grade: dated.grade, live: true, ..Stamp::default() };
+        let stamp = Stamp { time: dated.time, setback: dated.setback, grade: dated.grade, live, ..Stamp::default() };
         let event = Event::new(
             stamp,
             Place::default(),
@@ -40,7 +55,6 @@ impl Swarm {
             (journal.open(address), Delivery { source: "".into(), producer: "", arrived: now, heard: Some(now) });
         journal.append(stream, event, text, &delivery);
         self.unfolded.streams.add(stream);
-        self.has_live_input = true;
     }
 
     fn tell_of(&mut self, (session, subject): (SessionId, Subject), said: HostSaid, text: &str) {

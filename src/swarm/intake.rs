@@ -2,9 +2,9 @@
 
 use super::Swarm;
 use crate::event::{Address, Batch, Content, Item, Naming, Parsed, Stamp};
-use crate::hash::{Key, KeySet};
+use crate::hash::KeySet;
 use crate::holds::HoldId;
-use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId};
+use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId, source_tag};
 use crate::options::Feed;
 use crate::view::DiagnosticCode;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(super) struct Origin {
 
 impl Origin {
     pub fn new(name: &str) -> Self {
-        let tag = Key::of(name).0 as u32;
+        let tag = source_tag(name);
         Self { name: name.into(), tag, clock: SourceClock::default(), addresses: KeySet::default(), hold: None }
     }
 
@@ -81,6 +81,12 @@ impl Swarm {
                     &problem.message,
                     problem.count,
                 ),
+                Item::Saved(bytes) => match self.take_saved(&bytes) {
+                    Ok(streams) => {
+                        intake.owner.iter().for_each(|owner| streams.iter().for_each(|&stream| self.tie(stream, owner)))
+                    }
+                    Err(error) => self.diagnostics.add(error.code(), &intake.origin.name, 0, &error.to_string(), 1),
+                },
                 Item::Own(owner) if feed.owner.is_none() => intake.owner = owner,
                 Item::Prune(owner) if feed.owner.is_none() => {
                     self.prune(&owner);
@@ -110,7 +116,7 @@ impl Swarm {
         let Some(content) = content else { return };
         let (journal, text) = (&mut self.known.journal, &intake.text[parsed.text]);
         let is_cut = matches!(&content, Content::End { said: Some(said), .. } if said.result.as_ref().is_some_and(|result| result.truncated));
-        if matches!(content, Content::Usage(_) | Content::Cost { .. } | Content::CostSoFar(_)) && !text.is_empty() {
+        if content.names_a_model() && !text.is_empty() {
             self.known.prices.add(text);
         }
         let event = Event::new(stamp, parsed.place, parsed.key, content);
@@ -126,7 +132,7 @@ impl Swarm {
         if let (Some(key), Some(session)) = (parsed.copy_key, &intake.addresses[parsed.address].session) {
             let session =
                 journal.open(&Address { session: Some(session.clone()), naming: Naming::Session, name: None });
-            journal.note_copyable(session, Copyable { time: stamp.time, key });
+            journal.note_copyable(session, Copyable { time: stamp.time, key, source: stamp.source });
             self.unfolded.streams.add(session);
         }
         if !intake.feed.live && !std::mem::replace(&mut intake.targets[parsed.address].is_held, true) {

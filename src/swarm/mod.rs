@@ -10,6 +10,7 @@ mod owners;
 mod past;
 mod reads;
 mod replays;
+mod saving;
 mod sources;
 #[cfg(test)]
 mod tests;

@@ -5,12 +5,12 @@ use super::folding::Moves;
 use crate::collections::MultiMap;
 use crate::hash::Key;
 use crate::identity::SessionId;
-use crate::journal::StreamId;
+use crate::journal::{Journal, StreamId};
 use crate::view::Notification;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// The owners of the sources that are open or have diagnostics. Both go by their keys.
+/// The owners of the sources that are open, or have diagnostics or a position. Both go by their keys.
 #[derive(Default)]
 pub(super) struct SourceOwners {
     by_owner: MultiMap<Key, Key>,
@@ -18,9 +18,17 @@ pub(super) struct SourceOwners {
 }
 
 impl SourceOwners {
-    pub fn add(&mut self, source: Key, owner: &str) {
-        self.by_owner.insert(Key::of(owner), source);
-        self.by_source.insert(source, Key::of(owner));
+    pub fn add(&mut self, source: Key, owner: Key) {
+        self.by_owner.insert(owner, source);
+        self.by_source.insert(source, owner);
+    }
+
+    pub fn of(&self, source: Key) -> Vec<Key> {
+        self.by_source.get(source).collect()
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = Key> {
+        self.by_source.keys()
     }
 
     pub fn forget(&mut self, source: Key) {
@@ -65,7 +73,7 @@ impl Swarm {
                 );
             }
         }
-        self.drop_streams(going);
+        self.take_out(going, |_, _| false);
         self.sources.owners.remove(owner).into_iter().for_each(|source| self.drop_source(source));
         self.drop_replays_of(owner);
         let any = !session_ids.is_empty();
@@ -80,13 +88,28 @@ impl Swarm {
         roster.seats(session).flat_map(|seat| roster.streams(seat)).collect()
     }
 
-    fn drop_streams(&mut self, streams: BTreeSet<StreamId>) {
+    /// Forgets all that a source told, so that it can be read again as it is now.
+    pub(super) fn forget_source(&mut self, source: &str) {
+        self.refresh();
+        self.diagnostics.forget(Key::of(source));
+        self.take_out(self.known.journal.told_by(source).into_iter().collect(), |journal, stream| {
+            journal.leave_out(stream, source);
+            journal[stream].len() > 0 || !journal[stream].copyables.is_empty()
+        });
+    }
+
+    /// Takes streams out of the model, and puts back those that `reduce` says have anything left.
+    fn take_out(&mut self, streams: BTreeSet<StreamId>, reduce: impl Fn(&mut Journal, StreamId) -> bool) {
         let mut moves = Moves::default();
         for &stream in &streams {
             self.known.identity.forget(&self.known.journal, stream).inspect(|answer| moves.lose(answer));
         }
         for stream in streams {
-            self.known.journal.remove(stream);
+            if reduce(&mut self.known.journal, stream) {
+                self.unfolded.streams.add(stream);
+            } else {
+                self.known.journal.remove(stream);
+            }
             self.unfolded.forget(stream);
         }
         self.fold_with(moves);

@@ -6,7 +6,9 @@ use crate::event::Batch;
 use crate::hash::{Key, KeyMap};
 use crate::options::{Feed, Replay};
 use crate::parser::{Expectation, Parser};
-use crate::view::{DiagnosticCode, Millis};
+use crate::saved::SavedSource;
+use crate::view::{DiagnosticCode, Millis, SourcePosition};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The memory limit is checked after each slice of this size.
@@ -18,10 +20,47 @@ const SOURCE_BYTES: usize = 1_000;
 pub(super) struct Sources {
     open: KeyMap<Box<Source>>,
     pub owners: super::owners::SourceOwners,
+    positions: KeyMap<SourcePosition>,
     /// What the open ones count for in the model's memory.
     pub bytes: usize,
     /// Used again for each slice.
     batch: Batch,
+}
+
+impl Sources {
+    pub fn positions(&self) -> Vec<SourcePosition> {
+        let mut positions: Vec<_> = self.positions.values().cloned().collect();
+        positions.sort_unstable_by(|a, b| a.source.cmp(&b.source));
+        positions
+    }
+
+    /// Notes how far a source has got, if it is known what the bytes up to there were.
+    fn note_position(&mut self, source: &Source, name: &str, mark: Option<&str>) {
+        let position = |mark: &str| SourcePosition {
+            source: name.to_owned(),
+            offset: source.received,
+            mark: mark.to_owned(),
+            whole: !source.parser.can_resume(),
+        };
+        self.positions.remove(&Key::of(name));
+        self.positions.extend(mark.map(|mark| (Key::of(name), position(mark))));
+    }
+
+    pub fn to_save(&self) -> Vec<SavedSource> {
+        let keys: BTreeSet<_> = self.owners.sources().chain(self.positions.keys().copied()).collect();
+        keys.into_iter()
+            .map(|key| SavedSource { key, owners: self.owners.of(key), position: self.positions.get(&key).cloned() })
+            .collect()
+    }
+
+    pub fn restore(&mut self, sources: Vec<SavedSource>) {
+        for SavedSource { key, owners, position } in sources {
+            owners.into_iter().for_each(|owner| self.owners.add(key, owner));
+            if let Some(position) = position {
+                self.positions.entry(key).or_insert(position);
+            }
+        }
+    }
 }
 
 struct Source {
@@ -50,6 +89,7 @@ impl Swarm {
         if bytes.is_empty() && feed.offset != Some(0) {
             return Ok(());
         }
+        let end = feed.offset.map(|offset| offset.saturating_add(bytes.len() as u64));
         let (mut source, bytes) = self.prepare(bytes, &feed)?;
         let expectation = source.last_feed.expectation;
         let outcome = bytes.chunks(SLICE_BYTES).enumerate().try_for_each(|(number, slice)| {
@@ -60,6 +100,9 @@ impl Swarm {
             self.count_in(&mut source, slice.len(), &feed);
             Ok(())
         });
+        if outcome.is_err() || end.is_none_or(|end| end == source.received) {
+            self.sources.note_position(&source, feed.source, feed.mark.filter(|_| outcome.is_ok()));
+        }
         self.sources.open.insert(Key::of(feed.source), source);
         outcome
     }
@@ -82,12 +125,16 @@ impl Swarm {
 
     /// As `seek`, unless the model is full. It also notes how the source is being fed.
     fn prepare<'a>(&mut self, bytes: &'a [u8], feed: &Feed) -> Result<(Box<Source>, &'a [u8]), MemoryLimit> {
+        if feed.replaces {
+            self.forget_source(feed.source);
+            self.has_live_input = feed.live;
+        }
         self.check_memory(feed.source)?;
         let (mut source, bytes) = self.seek(bytes, feed);
         if feed.live {
             self.release(source.origin.hold.take());
         }
-        feed.owner.inspect(|owner| self.sources.owners.add(Key::of(feed.source), owner));
+        feed.owner.inspect(|owner| self.sources.owners.add(Key::of(feed.source), Key::of(owner)));
         let (expectation, owner) =
             (Expectation { format: feed.format, optional: feed.optional }, feed.owner.map(Arc::from));
         source.last_feed = LastFeed { live: feed.live, expectation, owner, at: feed.at, replay: feed.replay };
@@ -113,8 +160,8 @@ impl Swarm {
         for stream in origin.streams(&self.known.journal) {
             self.known.journal.trim(stream);
         }
-        // Its diagnostics go when the last of its owners is pruned.
-        if !self.diagnostics.concern(Key::of(source)) {
+        // Its diagnostics and its position go when the last of its owners is pruned.
+        if !self.diagnostics.concern(Key::of(source)) && !self.sources.positions.contains_key(&Key::of(source)) {
             self.sources.owners.forget(Key::of(source));
         }
         self.close(origin, bytes);
@@ -184,6 +231,7 @@ impl Swarm {
     /// Drops a source whose last owner has been pruned.
     pub(super) fn drop_source(&mut self, key: Key) {
         self.diagnostics.forget(key);
+        self.sources.positions.remove(&key);
         if let Some(source) = self.sources.open.remove(&key) {
             self.close(source.origin, source.bytes);
         }

@@ -111,6 +111,18 @@ shown! {
         pub result: Option<AgentResult>,
     }
 
+    /// How far a source has been read.
+    pub struct SourcePosition {
+        /// Its name.
+        pub source: String,
+        /// The number of bytes that have been read.
+        pub offset: u64,
+        /// A digest of the first and the last KiB of them. It tells a file that has grown from one that was rewritten.
+        pub mark: String,
+        /// What follows can be read only together with what came before, so a file that has grown is sent whole.
+        pub whole: bool,
+    }
+
     /// What the host has to act on.
     #[derive(Default)]
     pub struct Outbox {

@@ -108,6 +108,8 @@ pub(super) struct GivenFeed {
     offset: Option<f64>,
     replay: Option<u32>,
     optional: Option<bool>,
+    mark: Option<String>,
+    replaces: Option<bool>,
 }
 
 impl GivenFeed {
@@ -121,6 +123,8 @@ impl GivenFeed {
             offset: self.offset.map(|offset| offset as u64),
             replay: self.replay.map(Replay),
             optional: self.optional.unwrap_or(false),
+            mark: self.mark.as_deref(),
+            replaces: self.replaces.unwrap_or(false),
         }
     }
 }

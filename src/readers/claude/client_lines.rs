@@ -57,6 +57,11 @@ pub(super) struct ClientLines {
 }
 
 impl ClientLines {
+    /// Whether the session has neither been closed nor moved, which changes what later lines mean.
+    pub fn is_at_rest(&self) -> bool {
+        self.closed_after.is_none() && !self.has_moved && self.latest_copy.is_none()
+    }
+
     pub fn read(&mut self, kind: &[u8], line: &Line, messages: &mut Messages, out: &mut Out) {
         let Line { who, record, .. } = *line;
         match kind {

@@ -60,6 +60,16 @@ fn agent_key(who: Who) -> Key {
 }
 
 impl Messages {
+    /// Whether nothing is under way that a later message could be the end of.
+    pub fn is_at_rest(&self) -> bool {
+        let has_team = !self.teammates.is_empty() || !self.children.team.is_empty();
+        !self.is_mid_turn
+            && self.calls.is_empty()
+            && self.reports.is_empty()
+            && self.children.background.running.is_empty()
+            && !has_team
+    }
+
     pub fn assistant(&mut self, line: &Line, out: &mut Out) {
         fields!(line.message, id = "id", model = "model", content = "content", stop = "stop_reason", counts = "usage");
         let who = line.who;

@@ -54,6 +54,10 @@ fn actor(id: &str) -> Actor<'_> {
 }
 
 impl Team {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Reads the receipt of a call that started a teammate.
     pub fn spawned(&mut self, lead: Who, call: Option<&str>, data: Value, out: &mut Out) {
         let Some(id) = data.get("agentId").or(data.get("agent_id")).or(data.get("teammate_id")).str() else { return };

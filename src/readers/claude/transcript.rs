@@ -55,6 +55,11 @@ impl InlineChains {
 }
 
 impl Reader for Transcript {
+    fn can_resume(&self) -> bool {
+        let has_copies = self.is_inheriting || self.copied_from.is_some();
+        self.messages.is_at_rest() && self.client.is_at_rest() && self.inline.roots.is_empty() && !has_copies
+    }
+
     fn read(&mut self, record: Value, out: &mut Out) -> bool {
         fields!(
             record,

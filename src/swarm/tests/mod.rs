@@ -1,6 +1,7 @@
 //! Seeded properties of the whole model. `SEEDS` in the environment sets how many inputs are tried, and `FIRST_SEED` where to begin.
 
 mod records;
+mod saving;
 
 use super::{Known, Swarm};
 use crate::view::{Millis, Segment};
