@@ -200,6 +200,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether it is this string, which must need no escapes.
+    #[inline]
     pub fn is(self, word: &str) -> bool {
         let Node { start, end, .. } = *self.node;
         (end - start) as usize == word.len() + 2

@@ -101,6 +101,7 @@ impl Spaces {
     }
 
     /// The next token's first byte, and its index.
+    #[inline(always)]
     fn token(&mut self, bytes: &[u8], at: usize) -> Result<(u8, usize), Fault> {
         if at < bytes.len() && bytes[at] > b' ' {
             return Ok((bytes[at], at));
