@@ -77,18 +77,6 @@ const isShown = (page, agentId) =>
     agentId,
   );
 
-/** @param {import("playwright-core").Page} page */
-const isReplayed = (page) =>
-  page.waitForFunction(
-    () =>
-      document
-        .querySelector("swarm-view")
-        ?.swarm?.getSnapshot()
-        .sessions.every(({ backfilling }) => !backfilling),
-    undefined,
-    { timeout: 120_000 },
-  );
-
 /** @param {(round: number) => Promise<number>} measure */
 async function median(measure) {
   const times = [];
@@ -97,15 +85,28 @@ async function median(measure) {
 }
 
 const browser = await launchBrowser();
+
+/** From opening a page until it has an agent that has just started. @param {URL} url @param {string} folder @param {string} id */
+async function timeToShow(url, folder, id) {
+  startAgent(folder, id, "The next task");
+  const page = await browser.newPage();
+  const asked = performance.now();
+  await page.goto(url.href, { waitUntil: "commit" });
+  await isShown(page, id);
+  const time = performance.now() - asked;
+  await page.close();
+  return time;
+}
+
 try {
   const home = makeHome();
   const projects = path.join(home, ".claude/projects");
   startAgent(projects, "first", "The first task");
   const { command, url } = await serve(scope, [], { home });
   const page = await browser.newPage();
-  await page.goto(url.href);
+  // The last thing that a page asks for is the list of the sessions that were left out.
+  await Promise.all([page.waitForResponse(/api\/sessions/, { timeout: 120_000 }), page.goto(url.href)]);
   await isShown(page, "first");
-  await isReplayed(page);
 
   const [before, start] = [usageOf(command.process.pid), performance.now()];
   await sleep(IDLE_MS);
@@ -129,16 +130,15 @@ try {
   });
   await page.close();
 
+  const small = tempFolder(scope);
+  const smallUrl = (await serve(scope, [small])).url;
+  /** @type {number[]} */
+  const baselines = [];
   const opened = await median(async (round) => {
-    startAgent(projects, `next${round}`, "The next task");
-    const next = await browser.newPage();
-    const asked = performance.now();
-    await next.goto(url.href, { waitUntil: "commit" });
-    await isShown(next, `next${round}`);
-    const time = performance.now() - asked;
-    await next.close();
-    return time;
+    baselines.push(await timeToShow(smallUrl, small, `small${round}`));
+    return timeToShow(url, projects, `next${round}`);
   });
+  const baseline = await median(async (round) => baselines[round] ?? NaN);
 
   console.log(`\n${FILES} files, with one page open. Times are medians of ${ROUNDS}.`);
   printTable([
@@ -157,6 +157,7 @@ try {
       verdict(resumed < 1000, "1 s"),
     ],
     ["From opening a page to its having a session at work", `${Math.round(opened)} ms`, verdict(opened < 1000, "1 s")],
+    ["The same, against a folder of one session", `${(opened / baseline).toFixed(2)}x`, ""],
   ]);
 } finally {
   await browser.close();

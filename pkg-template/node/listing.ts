@@ -24,12 +24,14 @@ async function summarize(file: WatchedFile, open: OpenFile): Promise<Summary[]> 
   if (file.role === "index") return endOf(INDEX_BYTES);
 
   let own: Summary | undefined;
-  await searchHead(open, HEAD_BYTES, (head) => {
+  let needsTail = false;
+  await searchHead(open, HEAD_BYTES, (head, whole) => {
+    needsTail = !whole && !isCompressed(file.path);
     own = ownAmong(sessionsIn(file.path, head), file);
     return own?.opening ?? own?.title ?? undefined;
   });
   if (!own) return [];
-  const latest = isCompressed(file.path) ? undefined : (await endOf(TAIL_BYTES)).find(({ id }) => id === own?.id);
+  const latest = needsTail ? (await endOf(TAIL_BYTES)).find(({ id }) => id === own?.id) : undefined;
   return [{ ...own, title: latest?.title ?? own.title, cwd: own.cwd ?? latest?.cwd ?? null }];
 }
 
