@@ -2,9 +2,13 @@
 import { once } from "node:events";
 import { EXPORT_FORMATS, exportOtlpPieces, exportOtlpRequests, exportSwarm } from "../export/index.js";
 import { formatPlural } from "../text/figures.js";
+import { htmlPieces } from "./export-html.js";
 import { readPaths } from "./read-paths.js";
+import { Rereader } from "./rereader.js";
 import { say } from "./say.js";
 import { UsageError, parseFlags, wholeNumber } from "./usage.js";
+
+const FORMATS = [...EXPORT_FORMATS, "html"] as const;
 
 /** Asks for the next piece only when the output has room, so that a slow reader makes nothing pile up. */
 async function print(pieces: Iterable<string>): Promise<void> {
@@ -29,15 +33,16 @@ export async function run(args: string[]): Promise<number> {
     "max-request-bytes": { type: "string" },
     now: { type: "string" },
   });
-  const format = EXPORT_FORMATS.find((each) => each === values.format);
-  if (!format) throw new UsageError(`--format must be one of: ${EXPORT_FORMATS.join(", ")}.`);
+  const format = FORMATS.find((each) => each === values.format);
+  if (!format) throw new UsageError(`--format must be one of: ${FORMATS.join(", ")}.`);
   const limit = values["max-request-bytes"];
   const maxRequestBytes = limit === undefined ? null : wholeNumber("max-request-bytes", limit);
   if (maxRequestBytes === 0) throw new UsageError("--max-request-bytes must be at least 1.");
   if (maxRequestBytes && format !== "otlp") throw new UsageError("--max-request-bytes is for --format otlp only.");
 
-  const { swarm, exitCode } = await readPaths(positionals, values.now);
   const { session: sessionId, "include-content": includeContent } = values;
+  const rereader = format === "html" && includeContent ? new Rereader() : undefined;
+  const { swarm, at, exitCode } = await readPaths(positionals, values.now, rereader);
   const { sessions, agents } = swarm.getSnapshot();
   if (sessionId !== undefined && !sessions.some(({ id }) => id === sessionId)) {
     throw new Error(`There is no session ${sessionId} in the input. \`swarmlens report\` lists those that are.`);
@@ -45,12 +50,14 @@ export async function run(args: string[]): Promise<number> {
   const undated = agents.filter(
     (agent) => agent.startedAt === null && (sessionId ?? agent.sessionId) === agent.sessionId,
   );
-  if (undated.length > 0 && format !== "markdown") {
+  if (undated.length > 0 && (format === "otlp" || format === "trace")) {
     const effect = format === "otlp" ? "whose spans have no length" : "which the trace leaves out";
     say(`warning: The input has no times for ${formatPlural(undated.length, "agent")}, ${effect}.`);
   }
   const options = { sessionId, includeContent };
-  if (maxRequestBytes === null) {
+  if (format === "html") {
+    await print(await htmlPieces(swarm, { ...options, now: at }));
+  } else if (maxRequestBytes === null) {
     await print(format === "otlp" ? exportOtlpPieces(swarm, options) : [exportSwarm(swarm, format, options)]);
   } else {
     await print(warnOfOversize(exportOtlpRequests(swarm, { ...options, maxRequestBytes }), maxRequestBytes));

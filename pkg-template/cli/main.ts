@@ -10,7 +10,7 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
        swarmlens hooks [--global] [--client claude-code|codex] [--port N]
        swarmlens otel [--port N]
        swarmlens report PATH... [--json] [--now TIME | --at TIME]
-       swarmlens export PATH... --format otlp|trace|markdown [--session ID]
+       swarmlens export PATH... --format otlp|trace|markdown|html [--session ID]
                         [--include-content] [--max-request-bytes N] [--now TIME]
 
   (none)   Show agents live in the browser
@@ -18,7 +18,7 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
   hooks    Print the settings that send a client's hooks to the viewer
   otel     Print the variables that send OpenTelemetry traces to the viewer
   report   Print the agent tree, with status, duration, tools and tokens
-  export   Write a run as OpenTelemetry spans, a Chrome trace or Markdown
+  export   Write a run as OpenTelemetry spans, a trace, Markdown or a web page
 
 A PATH is a file, a folder, or - for standard input. The viewer and tail also
 take the URL of an event stream. With no PATH, they follow your folders of

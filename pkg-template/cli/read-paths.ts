@@ -9,6 +9,7 @@ import { estimatePrice } from "../prices.js";
 import { inertLine } from "../text/inert.js";
 import { openModel } from "./engine.js";
 import { ingestParsed, startParsing } from "./parse-ahead.js";
+import type { Rereader } from "./rereader.js";
 import { say } from "./say.js";
 import { UsageError } from "./usage.js";
 
@@ -17,6 +18,7 @@ const MOST_DIAGNOSTICS = 20;
 
 interface Input {
   source: string;
+  path?: string;
   optional: boolean;
   open: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
@@ -56,11 +58,17 @@ async function sendSource({ source, optional, open }: Input, send: (chunk: Chunk
 }
 
 /** Files in a folder are passed over in silence, so `expectsEvents` says that an empty model would be a failure. */
-async function feed(swarm: Swarm, intake: Intake, paths: string[]): Promise<{ expectsEvents: boolean }> {
+async function feed(
+  swarm: Swarm,
+  intake: Intake,
+  paths: string[],
+  rereader?: Rereader,
+): Promise<{ expectsEvents: boolean }> {
   const { files, unreadable } = await findSources(paths.filter((path) => path !== STANDARD_INPUT));
-  const inputs: Input[] = files.map(({ path, ...file }) => ({ ...file, open: () => readBytes(path) }));
+  const inputs: Input[] = files.map((file) => ({ ...file, open: () => readBytes(file.path) }));
   if (paths.includes(STANDARD_INPUT))
     inputs.push({ source: "(standard input)", optional: false, open: () => process.stdin });
+  if (rereader) for (const input of inputs) input.open = rereader.add(input.source, input.path, input.open);
 
   let listener: (chunk: Chunk) => void;
   const connection = swarm.connect((each) => void (listener = each));
@@ -104,11 +112,19 @@ function sayDiagnostics(diagnostics: Diagnostic[]): void {
  * Builds the model and prints its diagnostics. Throws when nothing in the paths is recognised.
  * The exit code is 1 when some of the input could not be read, since the totals then fall short.
  */
-export async function readPaths(paths: string[], now: string | undefined): Promise<{ swarm: Swarm; exitCode: number }> {
+export async function readPaths(
+  paths: string[],
+  now: string | undefined,
+  rereader?: Rereader,
+): Promise<{ swarm: Swarm; at: number; exitCode: number }> {
   if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
   const at = now === undefined ? Date.now() : parseTime("--now", now);
-  const { swarm, feeder } = await openModel({ now: () => at, pricing: estimatePrice });
-  const { expectsEvents } = await feed(swarm, feeder, paths);
+  const { swarm, feeder } = await openModel({
+    now: () => at,
+    pricing: estimatePrice,
+    readSource: rereader?.readSource,
+  });
+  const { expectsEvents } = await feed(swarm, feeder, paths, rereader);
   const { sessions, diagnostics } = swarm.getSnapshot();
   if (sessions.length === 0) {
     const error = diagnostics.find(({ severity }) => severity === "error");
@@ -117,5 +133,5 @@ export async function readPaths(paths: string[], now: string | undefined): Promi
   }
   sayDiagnostics(diagnostics);
   const incomplete = diagnostics.some(({ code }) => code === "unreadable-source" || code === "memory-limit");
-  return { swarm, exitCode: incomplete ? 1 : 0 };
+  return { swarm, at, exitCode: incomplete ? 1 : 0 };
 }

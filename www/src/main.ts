@@ -1,10 +1,11 @@
-// Wires the page's controls, and opens on the command's live view or else on the sample.
+// Wires the page's controls, and opens on an exported run, the command's live view, or else the sample.
 import "swarmlens/ui";
-import type { ExportFormat, Loadable } from "swarmlens";
+import type { Loadable } from "swarmlens";
+import { sharedRunIn } from "../../pkg-template/export/html.js";
 import type { Page } from "./address.js";
 import { openDiagnostics } from "./diagnostics.js";
 import { byId, onClickOf } from "./dom.js";
-import { download } from "./download.js";
+import { type Format, download } from "./download.js";
 import { acceptDrops } from "./drop.js";
 import { setUpInbox } from "./inbox.js";
 import { liveServer } from "./live.js";
@@ -13,12 +14,14 @@ import { openOlderSessions } from "./older.js";
 import { showFiles } from "./show-files.js";
 import { showLive } from "./show-live.js";
 import { showSample } from "./show-sample.js";
+import { showShared } from "./show-shared.js";
 import { Stage } from "./stage.js";
 
 const NOTHING_PICKED = "Nothing was opened: no folder was chosen, or it has no files in it.";
 
 const stage = new Stage();
 const server = liveServer();
+const shared = sharedRunIn(document);
 
 async function attempt(action: () => unknown): Promise<void> {
   try {
@@ -29,18 +32,25 @@ async function attempt(action: () => unknown): Promise<void> {
 }
 
 const playSample = () => attempt(() => showSample(stage));
-const showDefault = () => (server ? attempt(() => showLive(stage, server, playSample)) : playSample());
+function showDefault(): Promise<void> {
+  if (shared) return attempt(() => showShared(stage, shared));
+  return server ? attempt(() => showLive(stage, server, playSample)) : playSample();
+}
 const open = (name: string, inputs: Promise<Loadable[]> | Loadable[]) => attempt(() => showFiles(stage, name, inputs));
 
 onClickOf("action", (action) => {
   if (action === "sample") void playSample();
-  else if (action === "live") void showDefault();
+  else if (action === "default") void showDefault();
   else byId(`pick-${action}`).click();
 });
-onClickOf("export", (format) => attempt(() => download(stage, format as ExportFormat)));
+onClickOf("export", (format) => attempt(() => download(stage, format as Format)));
 onClickOf("close", (_, button) => button.closest("dialog")?.close());
 byId("show-diagnostics").addEventListener("click", openDiagnostics);
 byId("close-notice").addEventListener("click", () => showNotice(null));
+
+// An export has nothing beside it from which to make another.
+byId("export-html").hidden = shared !== null;
+byId("open-shared").hidden = shared === null;
 
 setUpInbox();
 acceptDrops(open);
