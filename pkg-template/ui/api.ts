@@ -12,7 +12,7 @@ export type Answering<Name extends keyof Swarm> = {
 /** What the elements can show: a model, a worker's model, or a model's past. Without `retire`, nothing is dismissed. */
 export interface SwarmModel
   extends
-    Pick<Swarm, "getSnapshot" | "subscribe" | "readText">,
+    Pick<Swarm, "getSnapshot" | "subscribe" | "readText" | "readCall">,
     Answering<
       | "result"
       | "history"
@@ -22,6 +22,8 @@ export interface SwarmModel
       | "segmentItems"
       | "lane"
       | "periods"
+      | "timing"
+      | "files"
       | "search"
       | "findText"
       | "usage"

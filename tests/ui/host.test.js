@@ -55,7 +55,7 @@ onBothModels("a heading sorts siblings one way, the other way and not at all, wi
 
 test("the keyboard sorts by the headings, and by the menu of a narrow tree", async (t) => {
   const page = await openPane(t, "swarm-tree", SPENDERS);
-  await press(page, "Tab", "Tab", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "Enter");
+  await press(page, "Tab", "Tab", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowRight", "Enter");
   await showsRows(page, ["Go", "b", "a", "a 9", "a 10", "unpriced"]);
   assert.equal(await textOf(page.locator("[aria-sort=descending]")), "Tokens");
   await page.setViewportSize({ width: 320, height: 600 });

@@ -28,10 +28,20 @@ test("agents nest under their parents, and a workflow's members under its phases
   assert.deepEqual(levels, [1, 2, 3, 2, 2, 3, 4, 3, 4]);
 });
 
-test("a row shows status, current tool, time, and its own and rolled-up tools, tokens and cost", async (t) => {
+test("a row shows status, current tool, time, context, and its own and rolled-up tools, tokens and cost", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM);
-  assert.deepEqual(await cells(page, "planner"), ["Running Bash", "58s", "1", "2k", "$2.00", "2", "2.5k", "$2.50"]);
-  assert.deepEqual(await cells(page, "writer"), ["Completed", "10s", "3", "–", "–", "", "", ""]);
+  assert.deepEqual(await cells(page, "planner"), [
+    "Running Bash",
+    "58s",
+    "2k",
+    "1",
+    "2k",
+    "$2.00",
+    "2",
+    "2.5k",
+    "$2.50",
+  ]);
+  assert.deepEqual(await cells(page, "writer"), ["Completed", "10s", "", "3", "–", "–", "", "", ""]);
 });
 
 test("elapsed time ticks on the given clock with no new event, but not for an agent that ended", async (t) => {

@@ -6,6 +6,7 @@ import type { Agent, Dispatch, SubagentSegment } from "../../model/rows.js";
 import { formatExact } from "../../text/figures.js";
 import type { SwarmAction, SwarmModel } from "../api.js";
 import { callLineStyles } from "../shared/call-line.js";
+import { contextText } from "../shared/context.js";
 import { SwarmElement, define } from "../shared/element.js";
 import { forestOf } from "../shared/forest.js";
 import { actionButtons } from "../shared/host.js";
@@ -26,6 +27,7 @@ import {
 import { textStyles } from "../shared/text/styles.js";
 import { Texts, note } from "../shared/text/texts.js";
 import { formatDateTime } from "../shared/times.js";
+import { Analysis } from "./analysis.js";
 import { Calls } from "./calls.js";
 import { explainAgent, explainWorkflow } from "./explain.js";
 import { figures, phasesTable, section, tokensByModel, validationText } from "./sections.js";
@@ -44,6 +46,7 @@ export class SwarmDetail extends SwarmElement {
 
   readonly #texts = new Texts(this);
   readonly #calls = new Calls(this, this.#texts);
+  readonly #analysis = new Analysis(this);
   readonly #result = new Read<Json | undefined>(this.redraw);
   readonly #runs = new Read<SubagentSegment[]>(this.redraw);
 
@@ -71,7 +74,7 @@ export class SwarmDetail extends SwarmElement {
           </p>
           ${actions.length > 0 ? html`<div class="actions">${actions}</div>` : nothing}
           ${figures(subject, this.tickingNow)}
-          ${isAgent(subject) ? this.#renderAgent(model, subject) : this.#renderWorkflow(subject)}
+          ${isAgent(subject) ? this.#renderAgent(model, subject) : [this.#renderWorkflow(subject), this.#renderFiles(model, subject)]}
           ${this.#renderFacts(subject)}
         </div>`,
       )}`;
@@ -110,14 +113,20 @@ export class SwarmDetail extends SwarmElement {
     return [
       error === null ? nothing : section("Error", html`<div class="failed">${errorText(texts, agent, error)}</div>`),
       validation ? section("Validation", validationText(validation)) : nothing,
+      this.#analysis.time(model, agent),
       task ? section("Task", task) : nothing,
       result == null
         ? nothing
         : section(agent.kind === "main" ? "Latest answer" : "Result", resultText(texts, agent, result)),
       hasRunAgain(agent) ? this.#renderEarlierRuns(model, agent) : nothing,
+      this.#renderFiles(model, agent),
       section("Tokens by model", tokensByModel(agent)),
       agent.toolCount > 0 ? this.#calls.render(model, agent) : nothing,
     ];
+  }
+
+  #renderFiles(model: SwarmModel, subject: Agent | Dispatch): unknown {
+    return this.#analysis.files(model, subject, (id) => this.#link(this.roster.subject(id)));
   }
 
   #renderEarlierRuns(model: SwarmModel, agent: Agent): unknown {
@@ -151,6 +160,7 @@ export class SwarmDetail extends SwarmElement {
       Workflow: this.#link(workflow?.kind === "workflow" ? workflow : undefined),
       Phase: agent?.phase,
       Type: agent && [agent.type, agent.background && "in the background"].filter(Boolean).join(", "),
+      Context: agent?.context && contextText(agent.context),
       Started: subject.startedAt === null ? null : formatDateTime(subject.startedAt),
       Folder: agent?.kind === "main" ? this.roster.sessions.get(agent.sessionId)?.cwd : null,
       Id: agent?.agentId ?? subject.id,

@@ -49,6 +49,56 @@ export const detailStyles = css`
     font-weight: 600;
   }
 
+  .split {
+    display: flex;
+    gap: 1px;
+    height: 8px;
+    margin: 5px 0;
+    overflow: hidden;
+    border-radius: 4px;
+  }
+  :is(.split, .legend) i {
+    min-width: 2px;
+    background: currentColor;
+    forced-color-adjust: none;
+  }
+  .legend,
+  .files {
+    margin: 0;
+    padding: 0;
+    font-size: 12px;
+    list-style: none;
+  }
+  .legend,
+  .files li,
+  .conflict {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 0 12px;
+  }
+  .legend i {
+    display: inline-block;
+    width: 8px;
+    height: 8px;
+    margin-right: 5px;
+    border-radius: 2px;
+  }
+  .legend b {
+    font-weight: 600;
+  }
+  .files li {
+    align-items: baseline;
+    padding: 2px 0;
+    overflow-wrap: anywhere;
+  }
+  .conflict {
+    width: 100%;
+    column-gap: 6px;
+  }
+  .conflict .link {
+    max-width: 100%;
+  }
   .actions {
     display: flex;
     flex-wrap: wrap;

@@ -23,13 +23,24 @@ export function allAnswered<const Answers extends readonly unknown[]>(answers: A
 const same = (a: readonly unknown[], b: readonly unknown[] | undefined): boolean =>
   a.length === b?.length && a.every((input, index) => Object.is(input, b[index]));
 
+/** Between two costly reads about one subject, the rest is this many times the last, and no less than this. */
+const REST_FACTOR = 6;
+const LEAST_REST_MS = 250;
+
 /** Keeps the answer to one read, with at most one request under way. */
 export class Read<Value> {
   readonly #onAnswer: () => void;
   #kept: { subject: readonly unknown[]; version?: readonly unknown[]; value?: Value; waiting: boolean } | undefined;
 
-  /** `onAnswer` is called when a promised answer arrives. Give it the element's `redraw`. */
-  constructor(onAnswer: () => void) {
+  readonly #pacer: { redrawIn: (delayMs: number) => void } | undefined;
+  #notBefore = 0;
+
+  /**
+   * `onAnswer` is called when a promised answer arrives. Give it the element's `redraw`.
+   * For a costly read, give the element too: it then rests between two requests about one subject.
+   */
+  constructor(onAnswer: () => void, pacer?: { redrawIn: (delayMs: number) => void }) {
+    this.#pacer = pacer;
     this.#onAnswer = onAnswer;
   }
 
@@ -41,7 +52,16 @@ export class Read<Value> {
     const kept = this.#kept && same(subject, this.#kept.subject) ? this.#kept : { subject, waiting: false };
     this.#kept = kept;
     if (kept.waiting || same(version, kept.version)) return kept.value;
+    const started = performance.now();
+    if (this.#pacer && kept.version && started < this.#notBefore) {
+      this.#pacer.redrawIn(this.#notBefore - started);
+      return kept.value;
+    }
+    const rest = (): void => {
+      this.#notBefore = performance.now() + Math.max(LEAST_REST_MS, (performance.now() - started) * REST_FACTOR);
+    };
     const answer = ask();
+    rest();
     kept.version = version;
     if (!(answer instanceof Promise)) return (kept.value = answer);
     kept.waiting = true;
@@ -49,6 +69,7 @@ export class Read<Value> {
       .then((value) => void (kept.value = value), unlessDisposed)
       .finally(() => {
         kept.waiting = false;
+        rest();
         this.#onAnswer();
       });
     return kept.value;

@@ -1,6 +1,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { LaneCall, LaneSpan, Period, Session } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
+import { formatDuration } from "../../text/figures.js";
 import { SwarmElement, define } from "../shared/element.js";
 import { ancestorsOf, isSelectable } from "../shared/forest.js";
 import { ICONS, icon } from "../shared/icons.js";
@@ -15,6 +16,7 @@ import { type ListLayout, VirtualList, rowId } from "../shared/virtual-list.js";
 import { Gestures } from "./gestures.js";
 import { Lanes } from "./lanes.js";
 import { hitTest } from "./layout.js";
+import { MARK_WORDS, Marks } from "./marks.js";
 import { AXIS_PX, LANE_PX, OVERHANG_PX, type PaintedLane, paintAxis, paintLanes } from "./paint.js";
 import { type Palette, readPalette, swatches } from "./palette.js";
 import { Player } from "./player.js";
@@ -44,6 +46,7 @@ export class SwarmTimeline extends SwarmElement {
   readonly #rows = new Memo<OutlineRow[]>();
   readonly #periods = new Read<Period[]>(this.redraw);
   readonly #merged = new Read<LaneCall[] | undefined>(this.redraw);
+  readonly #marks = new Marks(this);
   readonly #player = new Player(this);
   readonly #perSession = new Memo<{ viewport: Viewport; lanes: Lanes; revealed: string | null }>();
   readonly #gestures = new Gestures({
@@ -103,6 +106,7 @@ export class SwarmTimeline extends SwarmElement {
     this.#scene = composeScene({
       model,
       lanes: state.lanes,
+      marks: this.#marks,
       rows: this.#list.shownRows,
       projection,
       nowMs,
@@ -158,6 +162,7 @@ export class SwarmTimeline extends SwarmElement {
     return html`<div class="bar" part="bar">
       <span class="caption">Timeline</span>
       <span class="range grow clip">${mode === "fit" ? "" : range}</span>
+      ${this.#marks.buttons(!projection)}
       <button
         class="square"
         aria-label="Zoom out"
@@ -259,10 +264,13 @@ export class SwarmTimeline extends SwarmElement {
     const lane = this.#scene[this.#list.shownRows.findIndex((row) => row.key === key)];
     const bar = lane && xPx >= this.#gutterPx && hitTest(lane, xPx - this.#gutterPx);
     if (!bar) return nothing;
+    const plotPx = xPx - this.#gutterPx;
+    const marks = lane.marks.filter(({ leftPx, rightPx }) => plotPx >= leftPx && plotPx <= rightPx);
     const left = Math.max(4, Math.min(xPx + 10, this.widthPx - TOOLTIP_PX - 4));
     const place = `left:${left}px;top:${yPx}px;max-width:${TOOLTIP_PX}px`;
     return html`<div class="tooltip ${low ? "above" : ""}" part="tooltip" role="tooltip" .style=${place}>
       ${tooltipText(displayName(this.roster.subject(key)!), bar, this.#callsIn(key, bar.source))}
+      ${marks.map(({ source, endMs }) => html`<div>${MARK_WORDS[source.kind]} · ${formatDuration(endMs - source.start)}</div>`)}
     </div>`;
   }
 

@@ -1,6 +1,7 @@
 // Where a lane's bars lie, in CSS pixels from the left of the plot, and what is under the pointer.
 import type { Lane, LaneCall, LaneSpan } from "../../model/rows.js";
 import { isActive } from "../../model/status.js";
+import type { Mark } from "./marks.js";
 import type { Projection } from "./scale.js";
 
 const MIN_SPAN_PX = 3;
@@ -23,9 +24,16 @@ export interface SpanBar extends Bar<LaneSpan> {
 export interface LaneLayout {
   readonly spans: readonly SpanBar[];
   readonly calls: readonly Bar<LaneCall>[];
+  readonly marks: readonly Bar<Mark>[];
 }
 
-export function layOutLane(lane: Lane, lastEventAt: number | null, projection: Projection, nowMs: number): LaneLayout {
+export function layOutLane(
+  lane: Lane,
+  marks: readonly Mark[],
+  lastEventAt: number | null,
+  projection: Projection,
+  nowMs: number,
+): LaneLayout {
   const place = <Source extends { start: number }>(source: Source, end: number, minPx: number): Bar<Source> => {
     const leftPx = projection.toPx(source.start);
     const endMs = Math.max(source.start, end);
@@ -38,7 +46,11 @@ export function layOutLane(lane: Lane, lastEventAt: number | null, projection: P
     return { ...bar, heardPx: silent ? Math.max(bar.leftPx + MIN_SPAN_PX, projection.toPx(heardMs)) : bar.rightPx };
   });
   const openUntil = spans.at(-1)?.endMs ?? nowMs;
-  return { spans, calls: lane.calls.map((call) => place(call, call.end ?? openUntil, MIN_CALL_PX)) };
+  return {
+    spans,
+    calls: lane.calls.map((call) => place(call, call.end ?? openUntil, MIN_CALL_PX)),
+    marks: marks.map((mark) => place(mark, mark.end ?? openUntil, MIN_CALL_PX)),
+  };
 }
 
 /** The topmost bar at a position. */

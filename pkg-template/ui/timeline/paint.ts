@@ -4,6 +4,7 @@ import { isActive } from "../../model/status.js";
 import { formatDuration } from "../../text/figures.js";
 import { lookOf } from "../shared/status.js";
 import type { Bar, LaneLayout, SpanBar } from "./layout.js";
+import type { Mark } from "./marks.js";
 import type { Palette } from "./palette.js";
 import type { Projection } from "./scale.js";
 import type { Tick } from "./ticks.js";
@@ -136,6 +137,7 @@ export function paintLanes(canvas: HTMLCanvasElement, backdrop: Backdrop, lanes:
     const y = (index + 0.5) * LANE_PX;
     for (const [at, span] of lane.spans.entries()) paintSpan(pen, backdrop, lane, span, lane.spans[at - 1], y);
     for (const call of lane.calls) paintCall(pen, backdrop, lane, call, y);
+    for (const mark of lane.marks) paintMark(pen, backdrop, mark, y);
     for (const [at, span] of lane.spans.entries()) paintEnd(pen, backdrop, span, lane.spans[at + 1], y);
     if (lane.faded) fill(pen, palette.bg, 0.6, 0, index * LANE_PX, projection.widthPx + OVERHANG_PX, LANE_PX);
   }
@@ -222,6 +224,37 @@ function paintCall(
   if (width < 24) return;
   const label = count > 1 ? `${count} calls` : name;
   if (pen.measureText(label).width + 6 <= width) write(pen, palette.bg, label, left + 3, y + 0.5);
+}
+
+const HATCH_PX = 5;
+
+/** The critical path is outlined and a wait is hatched, so that neither depends on colour. */
+function paintMark(
+  pen: Pen,
+  { palette, projection }: Backdrop,
+  { source, leftPx, rightPx }: Bar<Mark>,
+  y: number,
+): void {
+  if (rightPx < 0 || leftPx > projection.widthPx) return;
+  const [left, right, top] = [clampTo(projection, leftPx), clampTo(projection, rightPx), y - BAR_PX / 2];
+  pen.save();
+  if (source.kind === "path") {
+    pen.lineWidth = 2;
+    stroke(pen, palette.accent, 1, false, () => pen.rect(left, top - 1, right - left, BAR_PX + 2));
+  } else {
+    fill(pen, palette.bg, 1, left, top, right - left, BAR_PX);
+    fill(pen, palette.waiting, 0.2, left, top, right - left, BAR_PX);
+    pen.beginPath();
+    pen.rect(left, top, right - left, BAR_PX);
+    pen.clip();
+    stroke(pen, palette.waiting, 0.9, false, () => {
+      for (let x = left - BAR_PX; x < right; x += HATCH_PX) {
+        pen.moveTo(x, top + BAR_PX);
+        pen.lineTo(x + BAR_PX, top);
+      }
+    });
+  }
+  pen.restore();
 }
 
 const iconPaths = new Map<string, Path2D>();

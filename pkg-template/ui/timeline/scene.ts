@@ -5,12 +5,14 @@ import type { OutlineRow } from "../shared/outline.js";
 import { isAgent, rosterOf } from "../shared/roster.js";
 import type { Lanes } from "./lanes.js";
 import { layOutLane } from "./layout.js";
+import type { Marks } from "./marks.js";
 import type { PaintedLane } from "./paint.js";
 import type { Projection } from "./scale.js";
 
 export interface SceneInput {
   model: SwarmModel;
   lanes: Lanes;
+  marks: Marks;
   rows: readonly OutlineRow[];
   projection: Projection;
   nowMs: number;
@@ -18,16 +20,20 @@ export interface SceneInput {
   emphasised: readonly (string | null | undefined)[];
 }
 
-export function composeScene({ model, lanes, rows, projection, nowMs, emphasised }: SceneInput): PaintedLane[] {
+export function composeScene({ model, lanes, marks, rows, projection, nowMs, emphasised }: SceneInput): PaintedLane[] {
   const roster = rosterOf(model);
   const subjects = rows.map(({ key }) => roster.subject(key));
   const laneOf = new Map(rows.map(({ key }, index) => [key, index]));
+  const marked = marks.read(
+    model,
+    rows.map(({ key }) => key),
+  );
   return lanes.read(model, subjects, projection).map((lane, index) => {
     const { key, node, matched } = rows[index]!;
     const subject = subjects[index];
     const parent = [...ancestorsOf(node)].find(({ kind }) => kind !== "phase");
     return {
-      ...layOutLane(lane, subject?.lastEventAt ?? null, projection, nowMs),
+      ...layOutLane(lane, marked[index]!, subject?.lastEventAt ?? null, projection, nowMs),
       parentLane: parent && parent.kind !== "session" ? (laneOf.get(parent.key) ?? -1) : null,
       linkInferred: !!subject && isAgent(subject) && subject.linkInferred,
       isWorkflow: node.kind === "workflow",

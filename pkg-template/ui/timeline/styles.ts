@@ -46,6 +46,14 @@ export const timelineStyles = css`
     font-size: 11.5px;
     font-variant-numeric: tabular-nums;
   }
+  @container (width < 400px) {
+    .bar .caption {
+      display: none;
+    }
+    .range {
+      padding: 0;
+    }
+  }
   @container (width < 640px) {
     .instant,
     .word {

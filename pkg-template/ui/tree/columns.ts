@@ -56,6 +56,13 @@ const BUILT_IN: readonly Column[] = [
     value: ({ subject }) => subject && STATUSES.indexOf(subject.status),
   },
   { id: "time", label: "Time", classes: "time", value: ({ timed, now }) => elapsedMs(timed, now) },
+  {
+    id: "context",
+    label: "Context",
+    title: "How full its context is, or its tokens where the limit is not known",
+    classes: "own context",
+    value: ({ subject }) => (subject && isAgent(subject) ? subject.context?.tokens : null),
+  },
   ...usageColumns(
     "own",
     "",

@@ -20,9 +20,9 @@ import { treeStyles } from "./styles.js";
 import { summarise } from "./summary.js";
 
 const COMPACT_BELOW_PX = 620;
-/** Below these widths, the totals of tools and then of tokens make room for the names. */
-const SNUG_BELOW_PX = 920;
-const TIGHT_BELOW_PX = 720;
+/** Below these widths, the totals of tools and then of tokens, with the context, make room for the names. */
+const SNUG_BELOW_PX = 940;
+const TIGHT_BELOW_PX = 760;
 const HEAD_PX = 30;
 const TABLE: ListLayout = { rowPx: 25, headerPx: HEAD_PX };
 const COMPACT: ListLayout = { rowPx: 44 };

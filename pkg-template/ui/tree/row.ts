@@ -3,8 +3,10 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Agent, Dispatch } from "../../model/rows.js";
 import { formatCost, formatCount, formatExact, formatPlural, formatTokens } from "../../text/figures.js";
 import type { SwarmAction, SwarmColumn } from "../api.js";
+import { contextFigure, contextText } from "../shared/context.js";
 import { actionButtons, attempt } from "../shared/host.js";
 import { ICONS, icon, twisty } from "../shared/icons.js";
+import { isAgent } from "../shared/roster.js";
 import { lookOf, statusIcon } from "../shared/status.js";
 import { HOST_COLUMN_PX } from "./columns.js";
 import { FLAGGED, type Summary, type Usage } from "./summary.js";
@@ -56,6 +58,17 @@ function nameCell(summary: Summary, extras: RowExtras): TemplateResult {
     ${tag ? html`<span class="tag">${tag}</span>` : nothing} ${FLAGGED.map((kind) => flag(kind, flags[kind]))}
     ${buttons(summary, extras)}
   </span>`;
+}
+
+function contextCell({ subject }: RowExtras): TemplateResult {
+  const context = subject && isAgent(subject) ? subject.context : null;
+  return html`<span
+    role="gridcell"
+    class="own context"
+    part="cell column-context"
+    title=${context ? contextText(context) : nothing}
+    >${context ? contextFigure(context) : ""}</span
+  >`;
 }
 
 const hostContent = (column: SwarmColumn, subject: Agent | Dispatch | undefined): unknown =>
@@ -124,6 +137,7 @@ export const rowCells = (summary: Summary, extras: RowExtras): TemplateResult =>
         ? html`<span role="gridcell" class="phrase clip" part="cell">${usagePhrase(summary)}</span
             >${hostPhrase(extras)}`
         : [
+            contextCell(extras),
             usageCells(summary.own, "own"),
             usageCells(summary.total, "total"),
             extras.columns.map((column) => hostCell(column, extras)),

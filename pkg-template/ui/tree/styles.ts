@@ -145,7 +145,7 @@ export const treeStyles = css`
     font-size: 12px;
     font-variant-numeric: tabular-nums;
   }
-  .row :is(.time, .tools, .tokens) {
+  .row :is(.time, .context, .tools, .tokens) {
     color: var(--_muted);
   }
   .row .total.cost {
@@ -160,6 +160,9 @@ export const treeStyles = css`
   .tools {
     width: 46px;
   }
+  .context {
+    width: 62px;
+  }
   .tokens {
     width: 58px;
   }
@@ -171,6 +174,7 @@ export const treeStyles = css`
   }
   .scroller.unpriced .cost,
   .priced.snug .total.tools,
+  .tight .context,
   .priced.tight .total.tokens,
   .tight .tag:not(.dismissed) {
     display: none !important;

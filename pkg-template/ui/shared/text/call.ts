@@ -1,7 +1,7 @@
 // What an opened tool call shows: its command, its edits as diffs, its other arguments and its output.
 import { type TemplateResult, html, nothing } from "lit";
 import type { Json } from "../../../model/api.js";
-import type { Entry, ToolPair } from "../../../model/rows.js";
+import type { Entry, FileEdit, ToolPair } from "../../../model/rows.js";
 import type { SwarmModel } from "../../api.js";
 import { callLine } from "../call-line.js";
 import { diffOf } from "./diff.js";
@@ -14,14 +14,6 @@ const COMMAND = /^(command|cmd)$/;
 /** Arguments that are written for a model or a person to read. */
 const PROSE = /^(prompt|message|task|plan|instructions|question)$/;
 
-interface Edit {
-  path: string;
-  action: string;
-  old: string | null;
-  new: string | null;
-  diff: string | null;
-}
-
 /** A call's input, taken apart for reading. */
 export interface CallInput {
   command: string | null;
@@ -32,19 +24,14 @@ export interface CallInput {
   long: [name: string, value: string, style: TextStyle][];
 }
 
-function parsed(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return text;
-  }
-}
-
-function takeApart(input: Json, edits: readonly Edit[]): CallInput {
+function takeApart(input: Json, edits: readonly FileEdit[]): CallInput {
   const parts: CallInput = {
     command: null,
     purpose: null,
-    edits: edits.map((edit) => ({ title: edit.path, diff: edit.diff ?? diffOf(edit.old ?? "", edit.new ?? "") })),
+    edits: edits.map((edit) => ({
+      title: edit.action === "delete" ? `Deleted ${edit.path}` : edit.path,
+      diff: edit.diff ?? diffOf(edit.old ?? "", edit.new ?? ""),
+    })),
     short: [],
     long: [],
   };
@@ -66,9 +53,11 @@ function takeApart(input: Json, edits: readonly Edit[]): CallInput {
   return parts;
 }
 
-async function readInput(model: SwarmModel, call: Entry): Promise<CallInput | null> {
-  const text = await model.readText(call);
-  return text === null ? null : takeApart(parsed(text), []);
+async function readInput(model: SwarmModel, entry: Entry): Promise<CallInput | null> {
+  const call = await model.readCall(entry);
+  // A preview that stands in for the input is no more than the entry has.
+  if (!call || (!call.whole && entry.truncated && call.input === entry.preview)) return null;
+  return takeApart(call.input, call.edits);
 }
 
 /** Undefined while it is being read, and null when its source is out of reach. */
@@ -94,7 +83,11 @@ function inputParts(texts: Texts, call: Entry): unknown {
       <dd class="code">${plainText(value)}</dd>`;
   return [
     command === null ? nothing : html`<div>${texts.block(`${key} command`, command, { language: "bash" })}</div>`,
-    edits.map(({ title, diff }, index) => part(title, diff && texts.block(`${key} edit ${index}`, diff, "diff"))),
+    edits.map(({ title, diff }, index) => {
+      const block = diff && texts.block(`${key} edit ${index}`, diff, "diff");
+      // The call's line names a lone file already.
+      return edits.length === 1 && title === call.preview ? html`<div>${block}</div>` : part(title, block);
+    }),
     short.length > 0 ? html`<dl class="arguments">${short.map(argument)}</dl>` : nothing,
     long.map(([name, value, style]) => part(name, texts.block(`${key} argument ${name}`, value, style))),
   ];

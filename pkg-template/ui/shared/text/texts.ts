@@ -26,6 +26,8 @@ export interface Fold {
 
 const SHORT: Fold = { characters: 900, lines: 14 };
 
+const DIFF: Fold = { characters: 2400, lines: 36 };
+
 interface Reading {
   /** Undefined until the first read is over, and null when it is out of reach. */
   value: unknown;
@@ -99,7 +101,7 @@ export class Texts {
   /** A text that is at hand. A long one is folded until asked for. */
   block(key: string, text: string, style: TextStyle = "prose"): TemplateResult {
     const { unfolded } = this.#current;
-    const end = foldAt(text, style === "prose" ? this.#proseFold : SHORT);
+    const end = foldAt(text, style === "prose" ? this.#proseFold : style === "diff" ? DIFF : SHORT);
     const folded = end < text.length && !unfolded.has(key);
     const toggle = (event: Event): void => {
       event.stopPropagation();
