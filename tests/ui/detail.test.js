@@ -12,7 +12,7 @@ onBothModels("it shows the task, result, validation, error, tokens by model and 
   await select(page, "writer");
   await shows(
     page,
-    /Validation Passed Task The task of writer Result The notes are written .* Edit input 4\.0s Read input 1\.0s Read/,
+    /Validation Passed .* Task The task of writer Result The notes are written .* Edit input 4\.0s Read input 1\.0s Read/,
   );
   await select(page, "digger");
   await shows(

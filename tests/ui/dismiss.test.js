@@ -26,7 +26,7 @@ onBothModels("what is dismissed leaves the chips, with all below it, and is mark
 
 test("Backspace dismisses nothing", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM);
-  await treeRow(page, "writer").click();
+  await treeRow(page, "writer").locator(".name").click();
   await press(page, "Backspace");
   assert.deepEqual(await treeNames(page), TEAM_ROWS);
 });

@@ -107,7 +107,7 @@ onBothModels("an element takes a past that its host made, and offers nothing tha
     START + 9000,
   );
   await showsRows(page, TEAM_ROWS.slice(0, 3));
-  await treeRow(page, "digger").click();
+  await treeRow(page, "digger").locator(".name").click();
   await press(page, "Delete");
   assert.equal(await page.getByRole("button", { name: "Dismiss" }).count(), 0);
 });

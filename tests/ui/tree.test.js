@@ -67,7 +67,7 @@ test("failed and stalled agents are flagged on every ancestor, workflows and pha
 
 onBothModels("the mouse selects, folds and dismisses", async (t) => {
   const page = await openPane(t, "swarm-tree", TEAM);
-  await treeRow(page, "digger").click();
+  await treeRow(page, "digger").locator(".name").click();
   const [selections, id] = await page.evaluate(() => [window.selections, idOf("digger")]);
   assert.deepEqual(selections, [{ id, sessionId: "s1" }]);
   await treeRow(page, "audit").locator(".twisty").click();

@@ -107,7 +107,7 @@ export class Analysis {
       </li>`;
     };
     const conflicts = touched.filter(({ rivals }) => rivals.length > 0).length;
-    const scope = nodes.get(id)?.children.length ? ", with its subagents'" : "";
+    const scope = nodes.get(id)?.children.length ? ", subagents included" : "";
     const left = touched.length - shown.count;
     return section(`Files${scope}${conflicts > 0 ? ` (${formatPlural(conflicts, "conflict")})` : ""}`, [
       html`<ul class="files">

@@ -52,7 +52,9 @@ export function layOut({ agent, entries, thoughts, complete, runs, children }: C
 
   let nextThought = 0;
   const addThoughtsBefore = (entry: Entry | null): void => {
-    for (let thought; (thought = thoughts[nextThought]) && (!entry || comesBefore(thought, entry)); nextThought++) {
+    for (; nextThought < thoughts.length; nextThought++) {
+      const thought = thoughts[nextThought]!;
+      if (entry && !comesBefore(thought, entry)) return;
       rows.push({ kind: "entry", key: thought.id, entry: thought });
     }
   };

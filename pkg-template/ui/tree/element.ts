@@ -20,9 +20,10 @@ import { treeStyles } from "./styles.js";
 import { summarise } from "./summary.js";
 
 const COMPACT_BELOW_PX = 620;
-/** Below these widths, the totals of tools and then of tokens, with the context, make room for the names. */
+/** Below these widths, the total of tools, then that of tokens, then the context make room for the names. */
 const SNUG_BELOW_PX = 940;
-const TIGHT_BELOW_PX = 760;
+const CLOSE_BELOW_PX = 860;
+const TIGHT_BELOW_PX = 740;
 const HEAD_PX = 30;
 const TABLE: ListLayout = { rowPx: 25, headerPx: HEAD_PX };
 const COMPACT: ListLayout = { rowPx: 44 };
@@ -105,6 +106,7 @@ export class SwarmTree extends SwarmElement {
       [compact ? "compact" : "table"]: true,
       [priced ? "priced" : "unpriced"]: true,
       snug: this.#ownPx < SNUG_BELOW_PX,
+      close: this.#ownPx < CLOSE_BELOW_PX,
       tight: this.#ownPx < TIGHT_BELOW_PX,
     };
     return html`<div

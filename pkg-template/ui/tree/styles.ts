@@ -175,7 +175,7 @@ export const treeStyles = css`
   .scroller.unpriced .cost,
   .priced.snug .total.tools,
   .tight .context,
-  .priced.tight .total.tokens,
+  .priced.close .total.tokens,
   .tight .tag:not(.dismissed) {
     display: none !important;
   }

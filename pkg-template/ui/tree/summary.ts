@@ -78,7 +78,9 @@ export function phaseTotals(phase: ForestNode, roster: Roster): Usage & Timed {
       sum.tokens ??= { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, exact };
       for (const kind of ["input", "output", "cacheRead", "cacheWrite"] as const) sum.tokens[kind] += tokens[kind];
     }
-    if (cost) sum.cost = { usd: (sum.cost?.usd ?? 0) + cost.usd, partial };
+    // A sum with an estimated share in it is such a share too.
+    const basis = sum.cost?.basis ?? (cost?.basis === "share" ? cost.basis : undefined);
+    if (cost) sum.cost = { usd: (sum.cost?.usd ?? 0) + cost.usd, partial, basis };
     exact &&= tokens?.exact ?? false;
     partial ||= cost?.partial ?? true;
     if (isActive(status)) sum.status = "running";

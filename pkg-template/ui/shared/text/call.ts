@@ -86,7 +86,9 @@ function inputParts(texts: Texts, call: Entry): unknown {
     edits.map(({ title, diff }, index) => {
       const block = diff && texts.block(`${key} edit ${index}`, diff, "diff");
       // The call's line names a lone file already.
-      return edits.length === 1 && title === call.preview ? html`<div>${block}</div>` : part(title, block);
+      return edits.length === 1 && diff && title.endsWith(call.preview)
+        ? html`<div>${block}</div>`
+        : part(title, block);
     }),
     short.length > 0 ? html`<dl class="arguments">${short.map(argument)}</dl>` : nothing,
     long.map(([name, value, style]) => part(name, texts.block(`${key} argument ${name}`, value, style))),
