@@ -7,7 +7,7 @@ import { ScriptError, main, runNode } from "../scripts/lib/programs.mjs";
 import { runSteps } from "../scripts/lib/steps.mjs";
 
 const TAKE_A_FOLDER = ["shape", "throughput", "report", "worker"];
-const NAMES = [...TAKE_A_FOLDER, "memory", "estimate", "plateau", "update", "scaling", "ui"];
+const NAMES = [...TAKE_A_FOLDER, "memory", "estimate", "plateau", "update", "scaling", "usage", "ui"];
 
 /** @param {string} given */
 function folderOf(given) {

@@ -61,3 +61,9 @@ export function estimatePrice(model: string): Price | null {
   ];
   return Object.defineProperties(rates, { variants: { value: variants }, contextLimit: { value: contextLimit } });
 }
+
+/** A `pricing` option that takes these prices, by exact model name, before those of the table. */
+export const withPrices =
+  (own: Readonly<Record<string, Price>>) =>
+  (model: string): Price | null =>
+    Object.hasOwn(own, model) ? (own[model] as Price) : estimatePrice(model);

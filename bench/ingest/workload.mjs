@@ -100,9 +100,9 @@ function work(agent, start, calls) {
  * @param {number} index Sets its place on the clock.
  * @returns {Source[]}
  */
-export function makeSession(index) {
+export function makeSession(index, spacingMs = 600_000, firstAt = 0) {
   const files = new SessionFiles(uuid(-1 - index));
-  let at = index * 600_000;
+  let at = firstAt + index * spacingMs;
   files.main.prompt(at, text(300));
   for (let child = 0; child < 4; child++) {
     at = work(files.main, at, 15);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { EXPORT_FORMATS, exportOtlpPieces, exportOtlpRequests, exportSwarm } from "../export/index.js";
 import { formatPlural } from "../text/figures.js";
 import { htmlPieces } from "./export-html.js";
-import { readPaths } from "./read-paths.js";
+import { READING_FLAGS, noSessionIn, readPaths } from "./read-paths.js";
 import { Rereader } from "./rereader.js";
 import { say } from "./say.js";
 import { UsageError, parseFlags, wholeNumber } from "./usage.js";
@@ -31,7 +31,7 @@ export async function run(args: string[]): Promise<number> {
     session: { type: "string" },
     "include-content": { type: "boolean" },
     "max-request-bytes": { type: "string" },
-    now: { type: "string" },
+    ...READING_FLAGS,
   });
   const format = FORMATS.find((each) => each === values.format);
   if (!format) throw new UsageError(`--format must be one of: ${FORMATS.join(", ")}.`);
@@ -42,10 +42,10 @@ export async function run(args: string[]): Promise<number> {
 
   const { session: sessionId, "include-content": includeContent } = values;
   const rereader = format === "html" && includeContent ? new Rereader() : undefined;
-  const { swarm, at, exitCode } = await readPaths(positionals, values.now, rereader);
+  const { swarm, at, exitCode } = await readPaths(positionals, values, rereader);
   const { sessions, agents } = swarm.getSnapshot();
   if (sessionId !== undefined && !sessions.some(({ id }) => id === sessionId)) {
-    throw new Error(`There is no session ${sessionId} in the input. \`swarmlens report\` lists those that are.`);
+    throw noSessionIn(sessionId);
   }
   const undated = agents.filter(
     (agent) => agent.startedAt === null && (sessionId ?? agent.sessionId) === agent.sessionId,

@@ -1,20 +1,24 @@
-// Reads paths once, as history, for `report` and `export`.
+// Reads paths once, as history, for `report`, `usage` and `export`.
 import type { Swarm } from "../model/api.js";
 import { TAG, type Chunk } from "../model/chunk.js";
 import type { Intake } from "../model/intake.js";
 import type { Diagnostic } from "../model/rows.js";
 import { reasonOf } from "../node/errors.js";
 import { findSources, readBytes } from "../node/sources.js";
-import { estimatePrice } from "../prices.js";
+import { withPrices } from "../prices.js";
 import { inertLine } from "../text/inert.js";
 import { openModel } from "./engine.js";
 import { ingestParsed, startParsing } from "./parse-ahead.js";
+import { readPrices } from "./price-file.js";
 import type { Rereader } from "./rereader.js";
 import { say } from "./say.js";
-import { UsageError } from "./usage.js";
+import { parseTime } from "./times.js";
+import { UsageError, wholeNumber } from "./usage.js";
 
 const STANDARD_INPUT = "-";
 const MOST_DIAGNOSTICS = 20;
+const MOST_MEMORY_MIB = 2048;
+const MEMORY_ADVICE = `The memory limit was reached, and the rest was not read. Name fewer paths, or raise --max-memory (at most ${MOST_MEMORY_MIB}).`;
 
 interface Input {
   source: string;
@@ -23,16 +27,23 @@ interface Input {
   open: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
-/** RFC 3339, which is UTC without a zone, or epoch seconds or milliseconds. */
-export function parseTime(flag: string, text: string): number {
-  if (/^\d{1,15}(\.\d+)?$/.test(text)) return Number(text) < 1e11 ? Number(text) * 1000 : Number(text);
-  const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/i.exec(text);
-  const [, day = "", time = "00:00", zone = "Z"] = match ?? [];
-  const at = Date.parse(`${day}T${time}${zone.toUpperCase()}`);
-  // Date.parse rolls 30 February over into March.
-  if (!Number.isNaN(at) && new Date(day).toISOString().startsWith(day)) return at;
-  throw new UsageError(`${flag} takes a time such as 2026-03-01T14:05:00Z, or epoch milliseconds, not "${text}".`);
+/** The flags of every command that reads paths once. */
+export const READING_FLAGS = {
+  now: { type: "string" },
+  prices: { type: "string" },
+  "max-memory": { type: "string" },
+} as const;
+
+type ReadingFlags = Partial<Record<keyof typeof READING_FLAGS, string>>;
+
+export const nowOf = ({ now }: ReadingFlags): number => (now === undefined ? Date.now() : parseTime("--now", now));
+
+function memoryLimitOf({ "max-memory": given }: ReadingFlags): number | undefined {
+  return given === undefined ? undefined : Math.max(wholeNumber("max-memory", given, MOST_MEMORY_MIB) * 2 ** 20, 1);
 }
+
+export const noSessionIn = (id: string): Error =>
+  new Error(`There is no session ${id} in the input. \`swarmlens report\` lists those that are.`);
 
 /** Gives how many bytes it read. A source that fails is reported, and the others go on. */
 async function sendSource({ source, optional, open }: Input, send: (chunk: Chunk) => boolean): Promise<number> {
@@ -94,7 +105,8 @@ async function feed(
   return { expectsEvents };
 }
 
-function describe({ source, line, message, count }: Diagnostic): string {
+function describe({ code, source, line, message, count }: Diagnostic): string {
+  if (code === "memory-limit") return MEMORY_ADVICE;
   const place = source && line > 0 ? `${source}:${line}` : source;
   return inertLine(`${place && `${place}: `}${message}${count > 1 ? ` (${count} times)` : ""}`);
 }
@@ -114,14 +126,15 @@ function sayDiagnostics(diagnostics: Diagnostic[]): void {
  */
 export async function readPaths(
   paths: string[],
-  now: string | undefined,
+  flags: ReadingFlags,
   rereader?: Rereader,
 ): Promise<{ swarm: Swarm; at: number; exitCode: number }> {
   if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
-  const at = now === undefined ? Date.now() : parseTime("--now", now);
+  const at = nowOf(flags);
   const { swarm, feeder } = await openModel({
     now: () => at,
-    pricing: estimatePrice,
+    pricing: withPrices(readPrices(flags.prices)),
+    maxMemoryBytes: memoryLimitOf(flags),
     readSource: rereader?.readSource,
   });
   const { expectsEvents } = await feed(swarm, feeder, paths, rereader);

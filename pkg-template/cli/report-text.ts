@@ -1,9 +1,10 @@
 // The report as a table for a terminal. Names come last, so that their length and width disturb no column.
 import { durationOf, outlinesOf, type Outline, type OutlineRow } from "../export/outline.js";
 import { labelOf, totalsOf } from "../export/summary.js";
-import type { Snapshot } from "../model/rows.js";
+import type { Session, Snapshot } from "../model/rows.js";
 import { formatCost, formatDuration, formatExact, formatTokens, formatUtc } from "../text/figures.js";
 import { inertLine } from "../text/inert.js";
+import { tableLines } from "./table.js";
 
 const HEADINGS = ["STATUS", "TIME", "TOOLS", "INPUT", "OUTPUT", "CACHE", "COST", "AGENT"];
 
@@ -30,20 +31,18 @@ function cellsOf(row: OutlineRow): string[] {
   ];
 }
 
-function renderSession({ session, rows }: Outline): string {
-  const table = [HEADINGS, ...rows.map(cellsOf)];
-  const widths = HEADINGS.map((_, column) => table.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  const pad = (cell: string, column: number): string => {
-    if (column === HEADINGS.length - 1) return cell;
-    return column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0);
-  };
+function renderSession({ session, rows }: Outline, findings: string[]): string {
+  const table = tableLines([HEADINGS, ...rows.map(cellsOf)], (column) => column > 0 && column < HEADINGS.length - 1);
   const { id, name, cwd, startedAt } = session;
   const facts = [id !== name && id, cwd, startedAt !== null && formatUtc(startedAt)].filter(Boolean);
   const heading = [name, facts.join(" · ")].map(inertLine).filter(Boolean);
-  return [...heading, ...table.map((row) => `  ${row.map(pad).join("  ")}`)].join("\n");
+  return [...heading, ...[...table, ...findings.map(inertLine)].map((line) => `  ${line}`)].join("\n");
 }
 
-export function renderReport(snapshot: Snapshot): string {
+export function renderReport(snapshot: Snapshot, findingsOf: (session: Session) => string[]): string {
   const outlines = outlinesOf(snapshot);
-  return [...outlines.map(renderSession), totalsOf(outlines).map(inertLine).join("\n")].join("\n\n");
+  return [
+    ...outlines.map((outline) => renderSession(outline, findingsOf(outline.session))),
+    totalsOf(outlines).map(inertLine).join("\n"),
+  ].join("\n\n");
 }

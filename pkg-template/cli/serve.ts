@@ -11,6 +11,7 @@ import { type Server, type ServerOptions, startServer } from "../node/server/ser
 import { randomToken, stateFolder, storedTokens, tokensFrom } from "../node/server/tokens.js";
 import { DEFAULT_BACKFILL_BYTES, followed, ignoreInput, interruption, waitingFor } from "./follow.js";
 import { openBrowser } from "./open-browser.js";
+import { readPrices } from "./price-file.js";
 import { say } from "./say.js";
 import { UsageError, parseFlags, wholeNumber } from "./usage.js";
 
@@ -73,11 +74,13 @@ export async function run(args: string[]): Promise<number> {
     backfill: { type: "string" },
     "backfill-bytes": { type: "string" },
     sample: { type: "boolean" },
+    prices: { type: "string" },
   });
   const { session, sample = false } = values;
   const port = values.port === undefined ? DEFAULT_PORT : wholeNumber("port", values.port, HIGHEST_PORT);
   const backfillFiles = values.backfill === undefined ? undefined : wholeNumber("backfill", values.backfill);
   const backfillBytes = wholeNumber("backfill-bytes", values["backfill-bytes"] ?? String(DEFAULT_BACKFILL_BYTES));
+  const prices = values.prices === undefined ? undefined : readPrices(values.prices);
   if (sample && positionals.length > 0) throw new UsageError("--sample takes no path.");
   const { paths, urls, stdin, noFolders } = sample
     ? { paths: [], urls: [], stdin: false, noFolders: false }
@@ -89,7 +92,7 @@ export async function run(args: string[]): Promise<number> {
   const interrupted = interruption();
   const streams = [...(stdin ? [standardInput()] : []), ...urls.map(streamAt)];
   const inputs = streams.map(({ input }) => input);
-  const following = { paths, inputs, stdin, sample, session, backfillFiles, backfillBytes };
+  const following = { paths, inputs, stdin, sample, session, backfillFiles, backfillBytes, prices };
   const server = await listen({ port, ...storedState(), ...following });
   process.stdout.write(`${server.url}\n`);
   if (!values["no-open"]) openBrowser(server.launchUrl, () => say("Cannot open a browser. Open the URL yourself."));

@@ -10,7 +10,7 @@ type Spawned = Extract<Notification, { type: "subagent:spawned" }>;
 const print = (line: unknown): void => void process.stdout.write(`${inertJson(line)}\n`);
 
 /** Prints a line as each subagent starts and completes. Gives the function that prints the starts that still wait. */
-export function printSubagents(swarm: Swarm, isWanted: (agent: Agent) => boolean): () => void {
+export function printSubagents(swarm: Swarm, isWanted: (agent: Agent) => boolean, withCost: boolean): () => void {
   const waiting = new Map<string, { spawned: Spawned; timer: NodeJS.Timeout }>();
   const release = (id: string, latest?: Agent): void => {
     const held = waiting.get(id);
@@ -35,7 +35,7 @@ export function printSubagents(swarm: Swarm, isWanted: (agent: Agent) => boolean
   swarm.on("subagent:completed", (completed) => {
     if (!isWanted(completed.agent)) return;
     release(completed.agent.id, completed.agent);
-    print(hookContext(completed));
+    print({ ...hookContext(completed), ...(withCost && { cost: completed.agent.cost }) });
   });
   return () => {
     for (const id of waiting.keys()) release(id);

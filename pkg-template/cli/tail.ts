@@ -5,6 +5,7 @@ import { followUrl, shownUrl } from "../node/remote.js";
 import { noSuchSession } from "../node/sessions.js";
 import { FolderWatch } from "../node/watch.js";
 import { DEFAULT_BACKFILL_BYTES, followed, ignoreInput, interruption, waitingFor } from "./follow.js";
+import { readPrices } from "./price-file.js";
 import { say } from "./say.js";
 import { printStatuses, printSubagents } from "./tail-lines.js";
 import { parseFlags } from "./usage.js";
@@ -47,17 +48,23 @@ function connectUrl(swarm: Swarm, url: URL, signal: AbortSignal): Connection {
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseFlags(args, { session: { type: "string" }, status: { type: "boolean" } });
+  const { values, positionals } = parseFlags(args, {
+    session: { type: "string" },
+    status: { type: "boolean" },
+    prices: { type: "string" },
+  });
   const { session } = values;
   const { paths, urls, stdin } = followed(positionals, session);
+  const pricing =
+    values.prices === undefined ? undefined : (await import("../prices.js")).withPrices(readPrices(values.prices));
   const interrupted = interruption();
 
   let skipped = 0;
-  const swarm = await createSwarm({ now: () => Date.now() + skipped });
+  const swarm = await createSwarm({ now: () => Date.now() + skipped, pricing });
   const printLosses = lossPrinter(swarm);
   swarm.subscribe(printLosses);
   const isWanted = ({ sessionId }: Agent): boolean => session === undefined || sessionId === session;
-  const flush = printSubagents(swarm, isWanted);
+  const flush = printSubagents(swarm, isWanted, pricing !== undefined);
   if (values.status) printStatuses(swarm, isWanted);
 
   const stop = new AbortController();

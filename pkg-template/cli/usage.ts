@@ -26,3 +26,11 @@ export function wholeNumber(flag: string, text: string, most: number = Number.MA
   const range = most === Number.MAX_SAFE_INTEGER ? "" : ` from 0 to ${most}`;
   throw new UsageError(`--${flag} takes a whole number${range}, not "${text}".`);
 }
+
+/** Reads the values of a flag that takes a list with commas, and may be repeated. */
+export function choicesOf<Choice extends string>(flag: string, given: string[], choices: readonly Choice[]): Choice[] {
+  const named = given.flatMap((list) => list.split(",")).map((each) => each.trim() as Choice);
+  const unknown = named.find((each) => !choices.includes(each));
+  if (unknown === undefined) return [...new Set(named)];
+  throw new UsageError(`--${flag} takes any of ${choices.join(",")}, not "${unknown}".`);
+}

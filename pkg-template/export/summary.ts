@@ -31,14 +31,16 @@ function sumTokens(sessions: Session[]): Tokens | null {
     output: sum("output"),
     cacheRead: sum("cacheRead"),
     cacheWrite: sum("cacheWrite"),
-    exact: known.every(({ exact }) => exact),
+    exact: sessions.every(({ tokens, toolCount }) => tokens?.exact ?? toolCount === 0),
   };
 }
 
-function sumCost(sessions: Session[]): Cost | null {
+export function sumCost(sessions: Session[]): Cost | null {
   const known = sessions.flatMap(({ cost }) => cost ?? []);
   if (known.length === 0) return null;
+  const basis = (["share", "stated"] as const).find((each) => known.some((cost) => cost.basis === each));
   return {
+    ...(basis && { basis }),
     usd: known.reduce((total, { usd }) => total + usd, 0),
     partial: sessions.some(({ cost, tokens, toolCount }) => cost?.partial ?? (tokens !== null || toolCount > 0)),
   };
@@ -80,7 +82,8 @@ function costLine(outlines: Outline[]): string {
   }
   const cost = sumCost(outlines.map(({ session }) => session));
   const why = unpriced.size > 0 ? ` (no price for ${[...unpriced].toSorted().join(", ")})` : "";
-  return `Estimated cost: ${cost ? formatCost(cost) : "unknown"}${why}`;
+  const source = cost?.basis ? ", using what the client states" : "";
+  return `Estimated cost: ${cost ? formatCost(cost) : "unknown"}${source}${why}`;
 }
 
 /** The work, the tokens and the cost of these sessions together, a line each. They are not escaped. */

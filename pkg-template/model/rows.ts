@@ -606,7 +606,7 @@ export type FileActivity = {
  */
 path: string,
 /**
- * In time order. Calls that failed are left out.
+ * In time order. Reads that failed are left out.
  */
 uses: Array<FileUse>,
 /**
@@ -631,6 +631,10 @@ action: FileAction,
  */
 at: number | null,
 /**
+ * The change was refused or cut short, so the file may be as it was.
+ */
+failed: boolean,
+/**
  * The call's id.
  */
 toolUseId: string, };
@@ -641,7 +645,7 @@ toolUseId: string, };
 export type FileAction = "read" | "write" | "edit" | "delete";
 
 /**
- * Agents that changed one file while running at the same time.
+ * Agents that set out to change one file while running at the same time. At least one of them did.
  */
 export type FileConflict = {
 /**

@@ -14,13 +14,15 @@ struct Use<'a> {
     call: &'a str,
     action: FileAction,
     agent: AgentId,
+    failed: bool,
 }
 
-/// One run of an agent, with the times at which it changed a file.
+/// One run of an agent, with the times at which it changed a file or tried to.
 struct Writer {
     agent: AgentId,
     run: (Millis, Millis),
     changes: Vec<Millis>,
+    has_succeeded: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -28,13 +30,19 @@ impl<'a> Scene<'a> {
         let mut by_path = BTreeMap::<String, BTreeSet<Use>>::new();
         for told in self.agents().flat_map(|agent| self.file_events(agent)) {
             if let Some(used) = self.file_use(told) {
-                by_path.entry(resolve(self.facts.cwd.text(), told.preview())).or_default().insert(used);
+                let uses = by_path.entry(resolve(self.facts.cwd.text(), told.preview())).or_default();
+                // One record may say that it happened, though its call went on to fail.
+                uses.remove(&Use { failed: true, ..used });
+                if !uses.contains(&Use { failed: false, ..used }) {
+                    uses.insert(used);
+                }
             }
         }
         let row = |used: &Use| FileUse {
             agent_ref: self.id(used.agent).to_owned(),
             action: used.action,
             at: used.at,
+            failed: used.failed,
             tool_use_id: used.call.to_owned(),
         };
         let file = |(path, uses): (String, BTreeSet<Use>)| FileActivity {
@@ -55,22 +63,30 @@ impl<'a> Scene<'a> {
         let Content::File { action, done, .. } = told.event.content else { return None };
         let call = self.facts.calls.get(told.event.key)?;
         let first = call.start.or(call.end)?;
-        let used =
-            Use { at: self.journal().stamp(first.event).at(), call: told.call_id()?, action, agent: first.agent };
-        (done || matches!(self.call_status(call), ToolStatus::Ok | ToolStatus::Running)).then_some(used)
+        let failed = !done && !matches!(self.call_status(call), ToolStatus::Ok | ToolStatus::Running);
+        let at = self.journal().stamp(first.event).at();
+        (!failed || action != FileAction::Read).then_some(Use {
+            at,
+            call: told.call_id()?,
+            action,
+            agent: first.agent,
+            failed,
+        })
     }
 
     fn writers(&self, uses: &BTreeSet<Use>) -> Vec<Writer> {
-        let mut changes = BTreeMap::<AgentId, Vec<Millis>>::new();
+        let mut changes = BTreeMap::<AgentId, Vec<(Millis, bool)>>::new();
         for used in uses.iter().filter(|used| used.action != FileAction::Read) {
-            changes.entry(used.agent).or_default().extend(used.at);
+            changes.entry(used.agent).or_default().extend(used.at.map(|at| (at, used.failed)));
         }
         let mut writers = Vec::new();
-        for (&agent, times) in changes.iter().filter(|_| changes.len() > 1) {
+        for (&agent, all) in changes.iter().filter(|_| changes.len() > 1) {
             for span in self.lane_spans(agent) {
                 let run = (span.start, span.end.unwrap_or(Millis::MAX));
-                let changes = &times[times.partition_point(|&at| at < run.0)..times.partition_point(|&at| at <= run.1)];
-                writers.extend((!changes.is_empty()).then(|| Writer { agent, run, changes: changes.to_vec() }));
+                let own = &all[all.partition_point(|&(at, _)| at < run.0)..all.partition_point(|&(at, _)| at <= run.1)];
+                let (changes, has_succeeded) =
+                    (own.iter().map(|&(at, _)| at).collect(), own.iter().any(|&(_, failed)| !failed));
+                writers.extend((!own.is_empty()).then_some(Writer { agent, run, changes, has_succeeded }));
             }
         }
         writers.sort_by_key(|writer| (writer.run, self.id(writer.agent)));
@@ -86,7 +102,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Writers that collide, directly or through others, are one conflict.
+    /// Writers that collide, directly or through others, are one conflict. Clients often refuse the second writer,
+    /// so it is enough that one succeeded.
     fn conflicts(&self, uses: &BTreeSet<Use>) -> Vec<FileConflict> {
         let writers = self.writers(uses);
         let (mut conflicts, mut is_placed) = (Vec::new(), vec![false; writers.len()]);
@@ -107,7 +124,8 @@ impl<'a> Scene<'a> {
             }
             let agents: BTreeSet<_> = members.iter().map(|member| self.id(member.agent).to_owned()).collect();
             let conflict = FileConflict { agent_refs: agents.into_iter().collect() };
-            conflicts.extend((members.len() > 1 && !conflicts.contains(&conflict)).then_some(conflict));
+            let is_real = members.len() > 1 && members.iter().any(|member| member.has_succeeded);
+            conflicts.extend((is_real && !conflicts.contains(&conflict)).then_some(conflict));
         }
         conflicts
     }

@@ -21,7 +21,7 @@ struct Occupation {
     children: Stretches,
     tools: Stretches,
     resting: Stretches,
-    /// The runs of its children, by their ends.
+    /// The runs of its dependants, by their ends.
     child_runs: Vec<(AgentId, Stretch)>,
 }
 
@@ -82,14 +82,26 @@ impl<'a> Scene<'a> {
         Some((start, end.unwrap_or(start).max(start)))
     }
 
+    /// Its subagents, and those further below that outlive their own parent.
+    fn dependants(&self, agent: AgentId) -> Vec<AgentId> {
+        let (mut found, mut parents) = (Vec::new(), vec![agent]);
+        let end = |agent| self.lifespan(agent).map(|(_, end)| end);
+        while let Some(parent) = parents.pop() {
+            for &child in self.derived.tree[parent].children.iter().filter(|&&child| self.is_subagent(child)) {
+                found.extend((parent == agent || end(child) > end(parent)).then_some(child));
+                parents.push(child);
+            }
+        }
+        found
+    }
+
     /// Whatever is still open lasts `until` then.
     fn occupation(&self, agent: AgentId, until: Millis) -> Occupation {
         let runs_of = |&child: &AgentId| {
             let last = self.lifespan(child).map_or(Millis::MIN, |(_, end)| end);
             self.lane_spans(child).map(move |span| (child, (span.start, span.end.unwrap_or(last))))
         };
-        let children = self.derived.tree[agent].children.iter().filter(|&&child| self.is_subagent(child));
-        let mut child_runs: Vec<_> = children.flat_map(runs_of).collect();
+        let mut child_runs: Vec<_> = self.dependants(agent).iter().flat_map(runs_of).collect();
         child_runs.sort_by_key(|&(child, (start, end))| (end, std::cmp::Reverse(start), self.id(child)));
         let running: Stretches = child_runs.iter().map(|&(_, run)| run).collect();
 
@@ -191,11 +203,14 @@ impl<'a> Scene<'a> {
         let step = |path: &mut Vec<PathStep>, agent, start, end| {
             path.extend((start < end).then(|| PathStep { agent_ref: self.id(agent).to_owned(), start, end }));
         };
-        let mut reached = to;
+        let (mut reached, mut entered) = (to, None);
         for &(child, (start, end)) in occupation.child_runs.iter().rev() {
             let (start, end) = (start.max(from), end.min(to));
+            // The path into one that outlived its parent leads on through that parent.
+            let leads_on = entered.is_some_and(|below| self.derived.tree[below].parent == Some(child));
+            let end = if leads_on { end.min(reached) } else { end };
             let was_awaited = || occupation.children.within((start.max(end - SKEW_MS), end)).next().is_some();
-            if start >= end || end > reached || !was_awaited() {
+            if start >= end || end > reached || !(leads_on || was_awaited()) {
                 continue;
             }
             step(path, agent, end, reached);
@@ -203,7 +218,7 @@ impl<'a> Scene<'a> {
                 true => step(path, child, start, end),
                 false => self.trace_back(child, &self.occupation(child, end), (start, end), path),
             }
-            reached = start;
+            (reached, entered) = (start, Some(child));
         }
         step(path, agent, from, reached);
     }

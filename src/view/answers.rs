@@ -78,7 +78,7 @@ shown! {
     pub struct FileActivity {
         /// Absolute, where the session's folder is known.
         pub path: String,
-        /// In time order. Calls that failed are left out.
+        /// In time order. Reads that failed are left out.
         pub uses: Vec<FileUse>,
         /// Empty unless agents that ran at the same time changed it.
         pub conflicts: Vec<FileConflict>,
@@ -92,11 +92,13 @@ shown! {
         pub action: FileAction,
         /// When the call was made.
         pub at: Option<Millis>,
+        /// The change was refused or cut short, so the file may be as it was.
+        pub failed: bool,
         /// The call's id.
         pub tool_use_id: String,
     }
 
-    /// Agents that changed one file while running at the same time.
+    /// Agents that set out to change one file while running at the same time. At least one of them did.
     pub struct FileConflict {
         /// Their `Agent.id`s: two or more, in order.
         pub agent_refs: Vec<String>,

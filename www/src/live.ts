@@ -36,6 +36,8 @@ export interface LiveState {
 export interface LiveServer {
   /** For the `readSource` option of `createSwarm`. */
   readSource: (place: RecordPlace) => Promise<Uint8Array | null>;
+  /** The prices that the command was given. They are known before `follow` feeds anything. */
+  readonly prices: NonNullable<ServerStatus["prices"]>;
   /** Feeds the swarm, and reconnects until the function that it returns is called. */
   follow: (swarm: Follower, onState: (state: LiveState) => void, owner?: string) => () => void;
   /** Every session on disk, newest first. Rejects while there is no connection. */
@@ -61,6 +63,7 @@ function stateOf({ paths, stdin, sample, inputs = [], session = null }: ServerSt
 class Refused extends Error {}
 
 class Client implements LiveServer {
+  prices: LiveServer["prices"] = {};
   readonly #token: string;
   /** Names the current socket to the server. */
   #page = "";
@@ -128,6 +131,7 @@ class Client implements LiveServer {
         this.#opened.clear();
       }
       feed = status.feed;
+      this.prices = status.prices ?? {};
 
       let [lost, hasWatch] = [false, false];
       const take = (notice: Notice): void => {

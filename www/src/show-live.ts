@@ -1,4 +1,5 @@
 // Shows what the swarmlens command follows, and the state of the connection to it.
+import { withPrices } from "swarmlens/prices";
 import { keepDismissals } from "./dismissals.js";
 import { byId } from "./dom.js";
 import { notifyOfNeeds } from "./inbox.js";
@@ -14,7 +15,10 @@ function showOlderButtons(omittedFiles: number): void {
 
 /** `onSample` is called instead if the command has only the sample to show. */
 export async function showLive(stage: Stage, server: LiveServer, onSample: () => void): Promise<void> {
-  const { swarm, signal } = await stage.begin({ readSource: server.readSource });
+  const { swarm, signal } = await stage.begin({
+    readSource: server.readSource,
+    pricing: (model) => withPrices(server.prices)(model),
+  });
   notifyOfNeeds(stage, { swarm, signal });
   keepDismissals(swarm);
   let state: LiveState | undefined;

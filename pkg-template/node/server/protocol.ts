@@ -1,5 +1,7 @@
 // What the server and the viewer say to each other, beside chunks. Both ship together, so this is not public.
 
+import type { Price } from "../../model/api.js";
+
 export type { WatchedSession } from "../watch-api.js";
 
 /** Standard input, or a URL. */
@@ -22,6 +24,8 @@ export interface ServerStatus {
   /** The same after a restart only if a new page would be sent all that an open one has. */
   feed?: string;
   inputs?: InputStatus[];
+  /** Those of `--prices`. */
+  prices?: Record<string, Price>;
   /** The one that `--session` names. */
   session?: { id: string; found: boolean } | null;
 }

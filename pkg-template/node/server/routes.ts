@@ -5,6 +5,7 @@ import { jsonIn, readBody } from "./bodies.js";
 import { Refusal, checkToken } from "./guard.js";
 import { receiveHook } from "./hook-handler.js";
 import type { Input } from "./input.js";
+import type { ServerStatus } from "./protocol.js";
 import type { Received } from "./received.js";
 import type { Spool } from "./spool.js";
 import { statusOf } from "./status.js";
@@ -24,6 +25,7 @@ export interface Following {
   readonly session: string | undefined;
   readonly backfillFiles: number | undefined;
   readonly backfillBytes: number;
+  readonly prices?: ServerStatus["prices"];
 }
 
 export interface ServerState extends Following {

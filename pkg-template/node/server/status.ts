@@ -19,6 +19,7 @@ export async function statusOf(state: ServerState): Promise<ServerStatus> {
     stdin,
     sample,
     feed,
+    prices: state.prices,
     inputs: inputs.map(({ status }) => status),
     session: session === undefined ? null : { id: session, found: await findSession(state) },
   };

@@ -5,7 +5,7 @@ mod saving;
 
 use super::{Known, Swarm};
 use crate::view::{Millis, Segment};
-use crate::{Feed, Options, ParentState};
+use crate::{Feed, Grouping, Options, ParentState, Price, UsageQuery};
 use fastrand::Rng;
 use records::{Record, START, records};
 use serde_json::{Value, json};
@@ -24,7 +24,11 @@ fn contents(swarm: &mut Swarm) -> Value {
     let feed =
         |id: &str, swarm: &mut Swarm| -> Vec<Segment> { swarm.segments(id, Default::default(), 200).unwrap().items };
     let segments: Vec<_> = snapshot.sessions.iter().map(|session| feed(&session.id, swarm)).collect();
-    json!({ "agents": snapshot.agents, "sessions": snapshot.sessions, "dispatches": snapshot.dispatches, "periods": periods, "segments": segments })
+    let timings: Vec<_> = snapshot.agents.iter().map(|agent| swarm.timing(&agent.id)).collect();
+    let files: Vec<_> = snapshot.sessions.iter().map(|session| swarm.files(&session.id)).collect();
+    let usage = swarm
+        .usage(UsageQuery { group_by: &[Grouping::Day, Grouping::Session, Grouping::Type], ..UsageQuery::default() });
+    json!({ "timings": timings, "files": files, "usage": usage, "agents": snapshot.agents, "sessions": snapshot.sessions, "dispatches": snapshot.dispatches, "periods": periods, "segments": segments })
 }
 
 /// The first place at which two values differ.
@@ -97,6 +101,7 @@ fn rows_that_followed_each_change_equal_a_fold_from_nothing() {
             match rng.u8(..30) {
                 0 => _ = swarm.prune("pane"),
                 1 => swarm.set_parent_state("s0", [ParentState::Active, ParentState::Idle][rng.usize(..2)], now),
+                3 => swarm.set_price("m0", Price::new(rng.u8(..).into(), 1.0)),
                 2 => _ = (swarm.rename("a1", "renamed", now), swarm.retire("a2")),
                 _ => {}
             }
@@ -141,6 +146,19 @@ fn the_past_is_what_reading_only_up_to_then_gives() {
         let mut of_session = until_then.snapshot().agents;
         of_session.retain(|agent| agent.session_id == "s1");
         assert_same(&json!(whole.at(time, Some("s1")).snapshot().agents), &json!(of_session), seed);
+    }
+}
+
+#[test]
+fn the_parts_of_a_timing_and_its_critical_path_add_up_to_its_duration() {
+    for (seed, mut rng) in seeds() {
+        let mut swarm = read_shuffled(&records(&mut rng, 60), START, &mut rng);
+        for timing in swarm.snapshot().agents.iter().filter_map(|agent| swarm.timing(&agent.id)) {
+            let parts = [timing.model_ms, timing.tools_ms, timing.children_ms, timing.waiting_ms, timing.idle_ms];
+            let reached =
+                timing.critical_path.iter().try_fold(timing.start, |at, step| (step.start == at).then_some(step.end));
+            assert_eq!((parts.iter().sum(), reached), (timing.duration_ms, Some(timing.end)), "seed {seed}");
+        }
     }
 }
 

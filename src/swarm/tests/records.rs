@@ -115,7 +115,13 @@ fn hook(rng: &mut Rng, ids: &Ids) -> Value {
 fn transcript(rng: &mut Rng, ids: &Ids, time: i64) -> (String, Value) {
     let (reply, usage) =
         (format!("m{}", rng.u8(..40)), json!({ "input_tokens": rng.u8(..), "output_tokens": rng.u8(..) }));
-    let call = json!([{ "type": "tool_use", "id": ids.call, "name": ids.tool, "input": { "prompt": ids.other } }]);
+    let (tool, model) = ([ids.tool, "Write"][usize::from(rng.u8(..4) == 0)], ["m0", "m1"][rng.usize(..2)]);
+    let call = json!([{ "type": "tool_use", "id": ids.call, "name": tool, "input": { "prompt": ids.other, "file_path": "a" } }]);
+    if rng.u8(..12) == 0 {
+        let totals = json!({ model: { "costUSD": rng.u8(..), "outputTokens": rng.u16(..600) } });
+        let record = json!({ "type": "result", "subtype": "success", "session_id": ids.session, "modelUsage": totals });
+        return ("results".to_owned(), json!({ "received_at": time, "payload": record }));
+    }
     let (kind, message) = match rng.u8(..4) {
         0 => ("user", json!({ "content": ids.other })),
         1 => {
@@ -123,7 +129,7 @@ fn transcript(rng: &mut Rng, ids: &Ids, time: i64) -> (String, Value) {
         }
         2 => (
             "assistant",
-            json!({ "id": format!("m{time}"), "usage": usage, "stop_reason": "end_turn", "content": "done é😀" }),
+            json!({ "id": format!("m{time}"), "model": model, "usage": usage, "stop_reason": "end_turn", "content": "done é😀" }),
         ),
         _ => ("assistant", json!({ "id": reply, "usage": usage, "content": call })),
     };
