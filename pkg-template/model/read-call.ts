@@ -14,7 +14,7 @@ function argumentsOf(text: string): Json {
 }
 
 export async function readCall(records: Records, places: CallRecords): Promise<ToolCall | null> {
-  const { call, result, others, cwd } = places;
+  const { opening, call, result, others, cwd } = places;
   const entries = [call, result, ...others].filter((entry) => entry !== null);
   const found = new Map<Entry, string>();
   for (const entry of entries) {
@@ -24,9 +24,11 @@ export async function readCall(records: Records, places: CallRecords): Promise<T
   const [first] = entries;
   if (!first || found.size === 0) return null;
 
-  const sources = [...found.keys()].map(({ source }) => source);
+  const head = opening && (await records.read(opening));
+  const inOrder: [Entry, string][] = opening && head ? [[opening, head], ...found] : [...found];
+  const [sources, texts] = [inOrder.map(([{ source }]) => source), inOrder.map(([, record]) => record)];
   const told = JSON.parse(
-    helperInstance("read").call((glue) => glue.read_call(first.toolUseId, cwd, sources, [...found.values()])),
+    helperInstance("read").call((glue) => glue.read_call(first.toolUseId, cwd, sources, texts)),
   ) as CallTexts;
 
   let whole = found.size === entries.length;

@@ -6,7 +6,7 @@ use crate::derive::Scene;
 use crate::event::{Content, Directive, Fact, Header, Sink, Text, Who};
 use crate::facts::{Half, Seen};
 use crate::identity::AgentId;
-use crate::journal::Told;
+use crate::journal::{EventId, Told};
 use crate::readers::Readers;
 use crate::scan::with_json;
 use crate::view::{CallRecords, CallTexts, DiagnosticCode, Entry, EntryKind, FileAction, FileEdit};
@@ -20,7 +20,11 @@ impl Scene<'_> {
             calls.rfind(|(key, _)| [0, 1].into_iter().any(|half| { key.and_number(half).0 } == wanted))?;
         let entry = |half: Option<Half>| half.map(|half| self.entry(half.agent, self.journal().get(half.event)));
         let (start, result, cwd) = (entry(call.start), entry(call.end), self.facts.cwd.text());
-        let mut records = CallRecords { call: start, result, others: Vec::new(), edits: Vec::new(), cwd: owned(cwd) };
+        let mut records =
+            CallRecords { opening: None, call: start, result, others: Vec::new(), edits: Vec::new(), cwd: owned(cwd) };
+        let place = |told: Told| {
+            self.blank_entry(agent, key, EntryKind::Notice, Seen { event: told.id, stamp: told.event.stamp })
+        };
         for told in self.file_events(agent).filter(|told| told.event.key == key) {
             let Content::File { action, .. } = told.event.content else { continue };
             let edit = FileEdit { path: resolve(cwd, told.preview()), action, old: None, new: None, diff: None };
@@ -28,10 +32,13 @@ impl Scene<'_> {
                 records.edits.push(edit);
             }
             if action != FileAction::Read && !records.entries().any(|entry| is_in(told, entry)) {
-                let seen = Seen { event: told.id, stamp: told.event.stamp };
-                records.others.push(self.blank_entry(agent, key, EntryKind::Notice, seen));
+                records.others.push(place(told));
             }
         }
+        let own = self.journal().get(call.start.or(call.end)?.event);
+        let mut earlier = (0..own.id.index).map(|index| self.journal().get(EventId { index, ..own.id }));
+        let opening = earlier.find(|told| told.event.stamp.source == own.event.stamp.source);
+        records.opening = opening.filter(|&told| !records.entries().any(|entry| is_in(told, entry))).map(place);
         Some(records)
     }
 }

@@ -120,6 +120,8 @@ shown! {
 
     /// Where the parts of a tool call are recorded.
     pub struct CallRecords {
+        /// The first record of its agent in its source, which a reader may need to know whose the others are.
+        pub opening: Option<Entry>,
         /// The entry of the call.
         pub call: Option<Entry>,
         /// The entry of its result.

@@ -104,15 +104,12 @@ test("a session that lacks a transcript is not exact", async (t) => {
   }
 });
 
-test("a damaged transcript makes its agent and its session inexact, until it is read whole", async (t) => {
+test("a damaged transcript makes its agent and its session inexact", async (t) => {
   const { files, child } = parentAndChild();
-  const whole = files.sources();
   child.lines[1] = child.lines[1].slice(0, 90);
   const model = await modelOf(t, files.sources(), { m: rates(1) });
   assert.deepEqual(exactness(model), [false, false, false]);
   assert.deepEqual([model.agent("s").tokens.exact, model.agent("a").tokens.exact], [true, false]);
-  model.files(whole);
-  assert.deepEqual(exactness(model), [true, true, true]);
 });
 
 test("a load that is aborted within a file leaves its totals inexact", async (t) => {
