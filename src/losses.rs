@@ -1,6 +1,6 @@
 //! The sources of which a part was lost. The tokens that they tell are lower bounds.
 
-use crate::hash::Key;
+use crate::hash::{Key, KeySet};
 use crate::view::{Diagnostic, DiagnosticCode};
 use std::collections::BTreeSet;
 
@@ -13,10 +13,14 @@ pub(crate) struct Losses {
 }
 
 impl Losses {
-    pub fn of(diagnostics: &[Diagnostic]) -> Self {
+    pub fn of(diagnostics: &[Diagnostic], cut_short: &KeySet) -> Self {
         let lost = || diagnostics.iter().filter(|row| row.code.loses_records());
         Self {
-            sources: lost().map(|row| Key::of(&row.source).0 as u32).collect(),
+            sources: lost()
+                .map(|row| Key::of(&row.source))
+                .chain(cut_short.iter().copied())
+                .map(|key| key.0 as u32)
+                .collect(),
             everywhere: lost()
                 .any(|row| row.code == DiagnosticCode::MemoryLimit || row.source == Diagnostic::OTHER_SOURCES),
         }

@@ -149,6 +149,7 @@ impl Core {
 
     pub fn report(&mut self, code: &str, source: &str, message: &str) {
         let code = match code {
+            "cut-short" => return self.0.cut_short(source),
             "unreadable-source" => DiagnosticCode::UnreadableSource,
             "memory-limit" => DiagnosticCode::MemoryLimit,
             "gap" => DiagnosticCode::Gap,

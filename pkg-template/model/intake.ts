@@ -30,8 +30,8 @@ export interface Intake {
   end: (source: string) => void;
   /** Fires `backfill:status` when `announce` is set. */
   beginReplay: (owner: string | undefined, announce: boolean) => Replay;
-  /** Adds a diagnostic. */
-  report: (code: "unreadable-source" | "gap", source: string, message: string) => void;
+  /** Adds a diagnostic. `cut-short` adds none, and only makes the totals of its source lower bounds. */
+  report: (code: "unreadable-source" | "gap" | "cut-short", source: string, message: string) => void;
   /** Keeps a file, so that `read` can find its records. */
   keepFile: (source: string, file: OpenFile, owner: string | undefined) => void;
   /**

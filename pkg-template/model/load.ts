@@ -95,8 +95,7 @@ async function readAll(intake: Intake, inputs: unknown[], options: LoadOptions, 
           await pace();
         }
       } catch (error) {
-        if (options.signal?.aborted && next === continuing)
-          intake.report("gap", source, "the load was aborted within it");
+        if (options.signal?.aborted && next === continuing) intake.report("cut-short", source, "");
         if (signal.aborted || !(error instanceof ReadFailure)) throw error;
         intake.report("unreadable-source", source, `Cannot read ${source}: ${error.message}`);
         if (isOneSource(inputs)) {

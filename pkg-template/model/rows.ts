@@ -683,6 +683,10 @@ diff: string | null, };
  */
 export type CallRecords = {
 /**
+ * The first record of its agent in its source, which a reader may need to know whose the others are.
+ */
+opening: Entry | null,
+/**
  * The entry of the call.
  */
 call: Entry | null,

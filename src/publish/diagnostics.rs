@@ -1,6 +1,6 @@
 //! The model's diagnostics: one row for each kind of problem in each source.
 
-use crate::hash::{Key, KeyMap};
+use crate::hash::{Key, KeyMap, KeySet};
 use crate::losses::Losses;
 use crate::view::{Diagnostic, DiagnosticCode};
 
@@ -24,7 +24,9 @@ pub(crate) struct Diagnostics {
     sources: KeyMap<String>,
     /// How many rows at each end are as they were last taken, if any have changed.
     unchanged: Option<(usize, usize)>,
-    /// Whether a row for lost records has come or gone since `take_losses`.
+    /// The sources that the host chose not to read to their end, which is no fault and has no row.
+    cut_short: KeySet,
+    /// Whether the sources that lack records may have changed since `take_losses`.
     has_other_losses: bool,
 }
 
@@ -62,7 +64,12 @@ impl Diagnostics {
         self.sources.contains_key(&source)
     }
 
+    pub fn set_cut_short(&mut self, source: Key, is_cut: bool) {
+        self.has_other_losses |= if is_cut { self.cut_short.insert(source) } else { self.cut_short.remove(&source) };
+    }
+
     pub fn forget(&mut self, source: Key) {
+        self.set_cut_short(source, false);
         if let Some(own) = self.sources.remove(&source).map(|source| self.rows_of(&source)) {
             self.has_other_losses |= self.rows.drain(own.clone()).any(|row| row.code.loses_records());
             self.note_change(own.start, own.start);
@@ -71,7 +78,7 @@ impl Diagnostics {
 
     /// The sources that have lost records, if they are others than at the last call.
     pub fn take_losses(&mut self) -> Option<Losses> {
-        std::mem::take(&mut self.has_other_losses).then(|| Losses::of(&self.rows))
+        std::mem::take(&mut self.has_other_losses).then(|| Losses::of(&self.rows, &self.cut_short))
     }
 
     fn note_change(&mut self, start: usize, end: usize) {

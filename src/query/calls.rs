@@ -6,7 +6,7 @@ use crate::derive::Scene;
 use crate::event::{Content, Directive, Fact, Header, Sink, Text, Who};
 use crate::facts::{Half, Seen};
 use crate::identity::AgentId;
-use crate::journal::{EventId, Told};
+use crate::journal::{EventId, StreamId, Told};
 use crate::readers::Readers;
 use crate::scan::with_json;
 use crate::view::{CallRecords, CallTexts, DiagnosticCode, Entry, EntryKind, FileAction, FileEdit};
@@ -35,11 +35,19 @@ impl Scene<'_> {
                 records.others.push(place(told));
             }
         }
-        let own = self.journal().get(call.start.or(call.end)?.event);
-        let mut earlier = (0..own.id.index).map(|index| self.journal().get(EventId { index, ..own.id }));
-        let opening = earlier.find(|told| told.event.stamp.source == own.event.stamp.source);
+        let opening = self.first_in_source(agent, self.journal().stamp(call.start.or(call.end)?.event).source);
         records.opening = opening.filter(|&told| !records.entries().any(|entry| is_in(told, entry))).map(place);
         Some(records)
+    }
+
+    fn first_in_source(&self, agent: AgentId, source: u32) -> Option<Told<'_>> {
+        let journal = self.journal();
+        let first_of = |stream: StreamId| {
+            let mut events = (0..journal[stream].len()).map(|index| journal.get(EventId { stream, index }));
+            events.find(|told| told.event.stamp.source == source)
+        };
+        let streams = self.evidence.identity.roster.streams(self.seat(agent));
+        streams.filter_map(first_of).min_by_key(|told| told.event.place.offset)
     }
 }
 

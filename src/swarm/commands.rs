@@ -174,6 +174,11 @@ impl Swarm {
         }
     }
 
+    /// Says that the rest of a source will not be read. Its totals are lower bounds until it is read again.
+    pub fn cut_short(&mut self, source: &str) {
+        self.diagnostics.set_cut_short(Key::of(source), true);
+    }
+
     /// Adds a diagnostic for something that went wrong outside the model, such as a file that cannot be read.
     pub fn report(&mut self, code: DiagnosticCode, source: &str, message: &str) {
         self.diagnostics.add(code, source, 0, &Clip::of(message, MAX_REPORT_BYTES).text, 1);

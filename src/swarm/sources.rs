@@ -210,6 +210,7 @@ impl Swarm {
             (None, _) => {}
         }
         let received = feed.offset.unwrap_or(0);
+        self.diagnostics.set_cut_short(Key::of(feed.source), false);
         let (parser, origin) = (Parser::new(feed.source, received, &self.known.options), Origin::new(feed.source));
         (Box::new(Source { parser, origin, received, last_feed: LastFeed::default(), bytes: 0 }), bytes)
     }

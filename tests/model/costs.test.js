@@ -110,6 +110,13 @@ test("a damaged transcript makes its agent and its session inexact", async (t) =
   const model = await modelOf(t, files.sources(), { m: rates(1) });
   assert.deepEqual(exactness(model), [false, false, false]);
   assert.deepEqual([model.agent("s").tokens.exact, model.agent("a").tokens.exact], [true, false]);
+  for (const includeContent of [true, false]) {
+    const restored = await openModel(t, { restore: model.swarm.save({ includeContent }) });
+    assert.deepEqual(
+      restored.swarm.getSnapshot().agents.map(({ tokens }) => tokens.exact),
+      [true, false],
+    );
+  }
 });
 
 test("a load that is aborted within a file leaves its totals inexact", async (t) => {
