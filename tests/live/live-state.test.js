@@ -1,5 +1,6 @@
 // What a model knows with no hooks, from a client's files and its process.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { watch } from "swarmlens/node";
@@ -105,6 +106,24 @@ test("a session that another client resumes after a kill lives again, until that
   await mainIs("running");
   await next.kill();
   await mainIs("abandoned");
+});
+
+test("a restored model reads no transcript again, and learns that its client left meanwhile", async (t) => {
+  const { folder, client } = sessionAtWork(t);
+  const stateFile = client.say(PROMPT_OPEN);
+  const earlier = await follow(t, folder);
+  await subagentIs(earlier, "waiting");
+  const restore = earlier.save();
+  earlier.dispose();
+  fs.rmSync(stateFile);
+  await client.kill();
+
+  const swarm = await newSwarm(t, { now: Date.now, restore });
+  const mirror = new Mirror();
+  swarm.connect(mirror.through(watch(folder, { resume: swarm.positions() })));
+  await mirror.replayed();
+  assert.deepEqual(mirror.sources(), [`swarmlens-process/${SESSION}`]);
+  await subagentIs(swarm, "abandoned");
 });
 
 test("a stale state file and an index of names make no session of their own", async (t) => {
