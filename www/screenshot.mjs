@@ -7,15 +7,21 @@ const START = Date.UTC(2026, 2, 2, 14, 30, 0);
 const browser = await launchBrowser({ args: ["--disable-lcd-text", "--font-render-hinting=none"] });
 try {
   const page = await browser.newPage({
-    viewport: { width: 1440, height: 960 },
+    viewport: { width: 1440, height: 1000 },
     timezoneId: "UTC",
     reducedMotion: "reduce",
   });
   await page.clock.setFixedTime(START);
   await page.goto(new URL("dist/index.html", import.meta.url).href);
-  await page.getByRole("row", { name: "Migrate stored totals" }).click();
-  await page.clock.setFixedTime(START + 8000);
-  await page.getByRole("option", { name: "verify:refunds" }).waitFor({ state: "attached" });
+  const inbox = page.getByRole("button", { name: "3 need you" });
+  await inbox.waitFor();
+  await page.clock.setFixedTime(START + 10_000);
+  await page.getByRole("option", { name: "14 agents" }).waitFor();
+  await inbox.click();
+  await page.getByRole("button", { name: "Asked to use Bash" }).click();
+  await page.getByText("Changed at the same time").waitFor();
+  await inbox.click();
+  await page.getByText("npm run migrate").and(page.locator("swarm-inbox *")).waitFor();
   await page.mouse.move(0, 0);
   await page.evaluate(() => document.fonts.ready);
   await page.screenshot({ path: fileURLToPath(new URL("../docs/screenshot.png", import.meta.url)) });

@@ -32,7 +32,7 @@ test("the sample is labelled as made up, plays live, and ends with every agent a
     /running, 1 waiting, 1 stalled, 1 failed, 1 abandoned, \d+ completed$/,
   );
   assert.match(await textOf(page.locator("#source")), /^Sample run Made up/);
-  assert.match(await textOf(treeRow(page, "Migrate stored totals")), /Waiting Bash .* \$0\.\d\d$/);
+  assert.match(await textOf(treeRow(page, "Migrate stored totals")), /Waiting for permission: Bash .* \$0\.\d\d$/);
 
   await page.clock.setFixedTime(START + 10_000);
   await treeRow(page, "verify:billing").waitFor();
@@ -49,6 +49,13 @@ test("the sample's full texts can be read", async (t) => {
   const page = await openViewer(t);
   await treeRow(page, "Fix the rounding").click();
   await page.locator("swarm-detail").getByText("brought up to date too.").waitFor();
+});
+
+test("the sample shows a conflict", async (t) => {
+  const page = await openViewer(t);
+  await treeRow(page, "Migrate stored totals").click();
+  await page.clock.setFixedTime(START + 10_000);
+  await page.locator("swarm-detail").getByText("1 conflict").waitFor();
 });
 
 test("a picked folder shows its agents, their full prompts, and its sessions with project, time, state and cost", async (t) => {
