@@ -18,6 +18,11 @@ impl Key {
         Self(fingerprint(self.0, bytes))
     }
 
+    /// Half of it, which is enough to tell one source from the others.
+    pub fn tag(self) -> u32 {
+        self.0 as u32
+    }
+
     pub fn and_number(self, number: u64) -> Self {
         Self(mix(self.0, number))
     }

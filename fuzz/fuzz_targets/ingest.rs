@@ -4,7 +4,7 @@
 #[path = "../../tests/support/mirror.rs"]
 mod mirror;
 
-use swarmlens::{Feed, Options, Paging, Swarm};
+use swarmlens::{Feed, Options, Paging, SaveOptions, Swarm};
 
 const SOURCES: [&str; 4] =
     ["s.jsonl", "s/subagents/agent-a.meta.json", "s/subagents/workflows/wf_1/journal.jsonl", "agent-b.meta.json"];
@@ -32,8 +32,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for agent in mirror.check(&mut swarm).agents {
         assert!(swarm.history(&agent.id, Paging::default()).is_some());
         swarm.lane(&agent.id, i64::MIN..=i64::MAX, 10);
+        swarm.timing(&agent.id);
+        swarm.files(&agent.session_id);
         swarm.context_for(&agent.id, "task", &[]);
     }
     swarm.all_segments();
     swarm.take_outbox();
+    swarm.at(now - 3_000, None).all_segments();
+    Swarm::restore(&swarm.save(SaveOptions::default()), Options::default(), now).unwrap().snapshot();
 });

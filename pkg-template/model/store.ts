@@ -101,16 +101,12 @@ class Table<T extends Row> {
   }
 }
 
-function withDiagnostics(old: Snapshot["diagnostics"], { diagnostics }: Patch): Snapshot["diagnostics"] {
-  if (!diagnostics) return old;
-  const { head, tail, rows } = diagnostics;
-  return Object.freeze(old.toSpliced(head, old.length - head - tail, ...rows)) as Diagnostic[];
-}
-
 export class Store {
   readonly #sessions = new Table<Session>();
   readonly #agents = new Table<Agent>();
   readonly #dispatches = new Table<Dispatch>();
+  /** Its own copy, as a table has. */
+  readonly #diagnostics: Diagnostic[] = [];
   snapshot: Snapshot = deepFreeze({ sessions: [], agents: [], dispatches: [], diagnostics: [] });
 
   /** Takes all the patches that the core has, in which no row changes twice. */
@@ -122,8 +118,15 @@ export class Store {
       sessions: this.#sessions.rows,
       agents: this.#agents.rows,
       dispatches: this.#dispatches.rows,
-      diagnostics: patches.reduce(withDiagnostics, this.snapshot.diagnostics),
+      diagnostics: this.#spliceDiagnostics(patches),
     });
+  }
+
+  #spliceDiagnostics(patches: readonly Patch[]): Diagnostic[] {
+    const splices = patches.flatMap((patch) => patch.diagnostics ?? []);
+    const all = this.#diagnostics;
+    for (const { head, tail, rows } of splices) all.splice(head, all.length - head - tail, ...rows);
+    return splices.length > 0 ? (Object.freeze(all.slice()) as Diagnostic[]) : this.snapshot.diagnostics;
   }
 
   agent(id: string): Agent | undefined {

@@ -25,7 +25,7 @@ position!(StreamId);
 
 /// Tells the events of a source from those of others.
 pub(crate) fn source_tag(source: &str) -> u32 {
-    Key::of(source).0 as u32
+    Key::of(source).tag()
 }
 
 /// An event's place in the journal.

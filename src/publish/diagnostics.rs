@@ -1,7 +1,6 @@
 //! The model's diagnostics: one row for each kind of problem in each source.
 
 use crate::hash::{Key, KeyMap, KeySet};
-use crate::losses::Losses;
 use crate::view::{Diagnostic, DiagnosticCode};
 
 /// Beyond this many rows, further sources share one row for each kind of problem.
@@ -26,8 +25,8 @@ pub(crate) struct Diagnostics {
     unchanged: Option<(usize, usize)>,
     /// The sources that the host chose not to read to their end, which is no fault and has no row.
     cut_short: KeySet,
-    /// Whether the sources that lack records may have changed since `take_losses`.
-    has_other_losses: bool,
+    /// The sources that may have come to lack records, or ceased to.
+    pub with_other_losses: Vec<Key>,
 }
 
 impl Diagnostics {
@@ -51,7 +50,7 @@ impl Diagnostics {
                     own.start + self.rows[own].partition_point(|row| (row.line, row.code as u8) < (line, code as u8));
                 let (message, source) = (message.to_owned(), source.to_owned());
                 self.sources.entry(Key::of(&source)).or_insert_with(|| source.clone());
-                self.has_other_losses |= code.loses_records();
+                self.with_other_losses.extend(code.loses_records().then(|| Key::of(&source)));
                 self.rows.insert(at, Diagnostic { code, severity: code.severity(), message, count: 0, source, line });
                 at
             }
@@ -65,20 +64,25 @@ impl Diagnostics {
     }
 
     pub fn set_cut_short(&mut self, source: Key, is_cut: bool) {
-        self.has_other_losses |= if is_cut { self.cut_short.insert(source) } else { self.cut_short.remove(&source) };
+        let has_changed = if is_cut { self.cut_short.insert(source) } else { self.cut_short.remove(&source) };
+        self.with_other_losses.extend(has_changed.then_some(source));
     }
 
     pub fn forget(&mut self, source: Key) {
         self.set_cut_short(source, false);
         if let Some(own) = self.sources.remove(&source).map(|source| self.rows_of(&source)) {
-            self.has_other_losses |= self.rows.drain(own.clone()).any(|row| row.code.loses_records());
+            self.rows.drain(own.clone());
+            self.with_other_losses.push(source);
             self.note_change(own.start, own.start);
         }
     }
 
-    /// The sources that have lost records, if they are others than at the last call.
-    pub fn take_losses(&mut self) -> Option<Losses> {
-        std::mem::take(&mut self.has_other_losses).then(|| Losses::of(&self.rows, &self.cut_short))
+    pub fn of(&self, source: Key) -> &[Diagnostic] {
+        self.sources.get(&source).map_or(&[], |source| &self.rows[self.rows_of(source)])
+    }
+
+    pub fn is_cut_short(&self, source: Key) -> bool {
+        self.cut_short.contains(&source)
     }
 
     fn note_change(&mut self, start: usize, end: usize) {

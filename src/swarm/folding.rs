@@ -199,6 +199,7 @@ impl Swarm {
         self.known.facts.take(id);
         self.known.holds.forget(id, self.known.identity.roster.seats(id));
         self.timers.forget(id);
+        self.dependants.forget(id);
         self.known.identity.remove_session(id);
     }
 }

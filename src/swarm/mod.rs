@@ -25,7 +25,7 @@ use crate::facts::Facts;
 use crate::holds::Holds;
 use crate::identity::{AgentId, Identity, SessionId};
 use crate::journal::Journal;
-use crate::losses::Losses;
+use crate::losses::{Dependants, Losses};
 use crate::options::Options;
 use crate::prices::Prices;
 use crate::publish::{Announcer, Diagnostics, Post, Removed, Sent, Splice};
@@ -44,6 +44,7 @@ pub struct Swarm {
     timers: timers::Timers,
     memory: memory::Account,
     diagnostics: Diagnostics,
+    dependants: Dependants,
     post: Post,
     removed: Removed,
     unfolded: folding::Unfolded,
@@ -141,21 +142,24 @@ impl Swarm {
 
     /// Has the agents counted again whose sources turn out to be damaged, or no longer to be.
     fn follow_losses(&mut self) {
-        let Some(losses) = self.diagnostics.take_losses() else { return };
-        let before = std::mem::replace(&mut self.known.losses, losses);
-        for id in self.known.identity.roster.sessions().collect::<Vec<_>>() {
-            let (facts, losses) = (&self.known.facts[id], &self.known.losses);
-            let has_changed = |&source: &u32| before.concern(source) != losses.concern(source);
-            let changed =
-                facts.agents.positions().filter(|&agent| facts.usage.sources_of(agent).iter().any(has_changed));
-            for agent in changed.collect::<Vec<_>>() {
-                self.stir(id).derived.stir(Subject::Agent(agent));
-            }
+        let (was_everywhere, mut sessions) = (self.known.losses.are_everywhere(), Vec::new());
+        for source in std::mem::take(&mut self.diagnostics.with_other_losses) {
+            self.known.losses.note(source.tag(), self.diagnostics.of(source), self.diagnostics.is_cut_short(source));
+            sessions.extend(self.dependants.of(source.tag()));
+        }
+        if self.known.losses.are_everywhere() != was_everywhere {
+            sessions = self.known.identity.roster.sessions().collect();
+        }
+        for id in sessions {
+            let (agents, derived) = (self.known.facts[id].agents.positions(), &mut self.stir(id).derived);
+            agents.for_each(|agent| derived.stir(Subject::Agent(agent)));
         }
     }
 
     fn derive_session(&mut self, id: SessionId) {
         let changes = std::mem::take(&mut self.known.facts[id].changes);
+        let sources = changes.agents.iter().flat_map(|agent| self.known.facts[id].usage.sources_of(agent));
+        sources.for_each(|&source| self.dependants.add(source, id));
         let (evidence, session) = (self.known.evidence(), &mut self.sessions[id]);
         session.revision += changes.events;
         let refreshed = session.derived.refresh(evidence, id, changes);
