@@ -42,7 +42,7 @@ export async function run(args: string[]): Promise<number> {
 
   const { session: sessionId, "include-content": includeContent } = values;
   const rereader = format === "html" && includeContent ? new Rereader() : undefined;
-  const { swarm, at, exitCode } = await readPaths(positionals, values, rereader);
+  const { swarm, at, prices, exitCode } = await readPaths(positionals, values, rereader);
   const { sessions, agents } = swarm.getSnapshot();
   if (sessionId !== undefined && !sessions.some(({ id }) => id === sessionId)) {
     throw noSessionIn(sessionId);
@@ -56,7 +56,7 @@ export async function run(args: string[]): Promise<number> {
   }
   const options = { sessionId, includeContent };
   if (format === "html") {
-    await print(await htmlPieces(swarm, { ...options, now: at }));
+    await print(await htmlPieces(swarm, { ...options, now: at, prices }));
   } else if (maxRequestBytes === null) {
     await print(format === "otlp" ? exportOtlpPieces(swarm, options) : [exportSwarm(swarm, format, options)]);
   } else {

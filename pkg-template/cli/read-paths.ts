@@ -1,5 +1,5 @@
 // Reads paths once, as history, for `report`, `usage` and `export`.
-import type { Swarm } from "../model/api.js";
+import type { Price, Swarm } from "../model/api.js";
 import { TAG, type Chunk } from "../model/chunk.js";
 import type { Intake } from "../model/intake.js";
 import type { Diagnostic } from "../model/rows.js";
@@ -128,12 +128,12 @@ export async function readPaths(
   paths: string[],
   flags: ReadingFlags,
   rereader?: Rereader,
-): Promise<{ swarm: Swarm; at: number; exitCode: number }> {
+): Promise<{ swarm: Swarm; at: number; prices: Record<string, Price>; exitCode: number }> {
   if (paths.length === 0) throw new UsageError("Name a file, a folder, or - for standard input. See swarmlens --help.");
-  const at = nowOf(flags);
+  const [at, prices] = [nowOf(flags), readPrices(flags.prices)];
   const { swarm, feeder } = await openModel({
     now: () => at,
-    pricing: withPrices(readPrices(flags.prices)),
+    pricing: withPrices(prices),
     maxMemoryBytes: memoryLimitOf(flags),
     readSource: rereader?.readSource,
   });
@@ -146,5 +146,5 @@ export async function readPaths(
   }
   sayDiagnostics(diagnostics);
   const incomplete = diagnostics.some(({ code }) => code === "unreadable-source" || code === "memory-limit");
-  return { swarm, at, exitCode: incomplete ? 1 : 0 };
+  return { swarm, at, prices, exitCode: incomplete ? 1 : 0 };
 }

@@ -1,5 +1,5 @@
 // One file that opens offline as the viewer: its page, a saved model, and on request the records with the whole texts.
-import type { RecordPlace, Swarm } from "../model/api.js";
+import type { Price, RecordPlace, Swarm } from "../model/api.js";
 import { fromBase64, toBase64 } from "../model/base64.js";
 import type { Entry, Page } from "../model/rows.js";
 import { formatPlural } from "../text/figures.js";
@@ -20,11 +20,14 @@ type Promised<Name extends keyof Swarm> = Swarm[Name] extends (...given: infer G
 interface Model extends Pick<Swarm, "getSnapshot" | "read"> {
   history: Promised<"history">;
   save: Promised<"save">;
+  usage: Promised<"usage">;
 }
 
 export interface HtmlOptions extends ExportOptions {
   /** The page shows the model as of this time. */
   now: number;
+  /** Those that come before the built-in ones. The page gets only those of the models that it shows. */
+  prices: Record<string, Price>;
 }
 
 /** What `standalone.js` defines. It is a script, since a page on file:// can fetch nothing else. */
@@ -90,10 +93,13 @@ export async function toHtml(
   const { sessionId, includeContent = false, now } = options;
   const model = await swarm.save({ sessionId, includeContent });
   const records = includeContent ? await packRecords(swarm, sessionId) : null;
+  const used = new Set((await swarm.usage({ sessionId, groupBy: ["model"] })).map(({ key }) => key.model));
+  const prices = Object.fromEntries(Object.entries(options.prices).filter(([name]) => used.has(name)));
   const end = page.lastIndexOf(END_OF_BODY);
   const pieces = [
     page.slice(0, end),
     ...dataBlock(`id="saved-model" data-now="${now}"`, model),
+    ...dataBlock(`id="saved-prices"`, new TextEncoder().encode(JSON.stringify(prices))),
     ...(records ? dataBlock(`id="saved-records"`, records.bytes) : []),
     page.slice(end),
   ];
@@ -109,6 +115,7 @@ async function unpackRecords(base64: string): Promise<Map<string, string | null>
 export interface SharedRun {
   now: number;
   restore: Uint8Array;
+  prices: Record<string, Price>;
   /** Null when the export has no content. */
   readSource: ((place: RecordPlace) => Promise<string | null>) | null;
 }
@@ -117,10 +124,12 @@ export interface SharedRun {
 export function sharedRunIn(page: Document): SharedRun | null {
   const [model, packed] = [page.getElementById("saved-model"), page.getElementById("saved-records")];
   if (!model) return null;
+  const prices = fromBase64(page.getElementById("saved-prices")?.textContent ?? "");
   let records: ReturnType<typeof unpackRecords> | undefined;
   return {
     now: Number(model.dataset["now"]),
     restore: fromBase64(model.textContent),
+    prices: JSON.parse(new TextDecoder().decode(prices) || "{}") as SharedRun["prices"],
     readSource:
       packed && (async (place) => (await (records ??= unpackRecords(packed.textContent))).get(keyOf(place)) ?? null),
   };

@@ -66,6 +66,15 @@ test("ends with standard input, after announcing the ends that were waiting for 
   );
 });
 
+test("--prices adds the cost to each completion", async (t) => {
+  const prices = put(tempFolder(t), "prices.json", '{ "ours": { "input": 2, "output": 0 } }');
+  const event = (type, fields) => ({ swarmlensEvent: 1, sessionId: "s", agentId: "a", type, ...fields });
+  const used = event("usage", { model: "ours", tokens: { input: 1e6, output: 0 } });
+  const input = lines(event("agent.start"), used, event("agent.end"));
+  const { stdout } = await runCommand(t, ["tail", "-", "--prices", prices], { input });
+  assert.deepEqual(printed(stdout).at(-1).cost, { usd: 2, partial: false });
+});
+
 test("--status prints each change, with its time, ids and attention", async (t) => {
   const command = new Command(t, ["tail", "-", "--status", "--session", SESSION]);
   const changes = () =>

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { createSwarm } from "swarmlens";
 import { runCommand } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
-import { START, SessionFiles, toolUse } from "../support/transcript.js";
+import { MODEL, START, SessionFiles, toolUse } from "../support/transcript.js";
 import { assertAccessible, eventually, openViewer, textOf, treeNames, treeRow } from "./support.js";
 import { header, pick } from "./viewer-support.js";
 
@@ -147,4 +147,14 @@ test("the viewer exports the same, on file:// too", async (t) => {
   };
   assert.deepEqual([...(await markersIn(await save(false)))], []);
   await assertWholeTexts(await openOffline(t, await save(true)));
+});
+
+test("the page has the prices of --prices that its run needs, and no others", async (t) => {
+  const table = { [MODEL]: { input: 0, output: 35_000 }, unused: { input: 1, output: 1 } };
+  const prices = put(tempFolder(t), "prices.json", JSON.stringify(table));
+  const html = await exported(t, [plantedRun(t), "--session", "run", "--prices", prices]);
+  const embedded = Buffer.from(/id="saved-prices">([\w+/=]+)</.exec(html)[1], "base64");
+  assert.deepEqual(Object.keys(JSON.parse(embedded)), [MODEL]);
+  const page = await openOffline(t, html);
+  await eventually(page, () => textOf(treeRow(page, "Read prices")), /\$14\.00/);
 });

@@ -8,8 +8,8 @@ import { test } from "node:test";
 import { serve } from "../live/support/command.js";
 import { put, tempFolder } from "../live/support/files.js";
 import { hook, lines } from "../live/support/run.js";
-import { SessionFiles, writeSources } from "../support/transcript.js";
-import { assertAccessible, eventually, openViewer, press, textOf, treeNames } from "./support.js";
+import { MODEL, SessionFiles, writeSources } from "../support/transcript.js";
+import { assertAccessible, eventually, openViewer, press, textOf, treeNames, treeRow } from "./support.js";
 import { NEWER, OLDER, header, session, sessionNames, twoSessions } from "./viewer-support.js";
 
 async function served(t, args) {
@@ -34,6 +34,12 @@ test("when the pipe has ended the page says so, and its agents stop", async (t) 
   await eventually(page, () => header(page), /^Ended Standard input has ended/);
   assert.match(await notice(page), /^Standard input has ended/);
   await eventually(page, () => running(page), 0);
+});
+
+test("--prices reaches the page", async (t) => {
+  const prices = put(tempFolder(t), "prices.json", JSON.stringify({ [MODEL]: { input: 0, output: 35_000 } }));
+  const { page } = await served(t, [twoSessions(t), "--prices", prices]);
+  await eventually(page, () => textOf(treeRow(page, "Read prices")), /\$7\.00/);
 });
 
 test("an ended pipe beside a folder leaves the page partly live", async (t) => {

@@ -31,13 +31,13 @@ async function standalonePage(): Promise<string> {
   );
 }
 
-export async function download({ swarm, sessionId: shown }: Stage, format: Format): Promise<void> {
+export async function download({ swarm, sessionId: shown, prices }: Stage, format: Format): Promise<void> {
   if (!swarm) return;
   const sessionId = byId<HTMLInputElement>("export-all").checked ? undefined : (shown ?? undefined);
   const options = { sessionId, includeContent: byId<HTMLInputElement>("export-content").checked };
   const { pieces, missing } =
     format === "html"
-      ? await toHtml(await standalonePage(), swarm, { ...options, now: Date.now() })
+      ? await toHtml(await standalonePage(), swarm, { ...options, now: Date.now(), prices: prices() })
       : { pieces: [await swarm.export(format, options)], missing: 0 };
   if (missing > 0) showNotice(missingNote(missing));
   const { ending, type } = FILES[format];

@@ -1,5 +1,4 @@
 // Shows what the swarmlens command follows, and the state of the connection to it.
-import { withPrices } from "swarmlens/prices";
 import { keepDismissals } from "./dismissals.js";
 import { byId } from "./dom.js";
 import { notifyOfNeeds } from "./inbox.js";
@@ -17,7 +16,7 @@ function showOlderButtons(omittedFiles: number): void {
 export async function showLive(stage: Stage, server: LiveServer, onSample: () => void): Promise<void> {
   const { swarm, signal } = await stage.begin({
     readSource: server.readSource,
-    pricing: (model) => withPrices(server.prices)(model),
+    prices: () => server.prices,
   });
   notifyOfNeeds(stage, { swarm, signal });
   keepDismissals(swarm);

@@ -1,6 +1,6 @@
 // Holds the model on show, and keeps the elements and the URL in step with it.
-import type { Session, SwarmOptions } from "swarmlens";
-import { estimatePrice } from "swarmlens/prices";
+import type { Price, Session, SwarmOptions } from "swarmlens";
+import { withPrices } from "swarmlens/prices";
 import type {
   SwarmInbox,
   SwarmOverview,
@@ -16,6 +16,10 @@ import { showDiagnostics } from "./diagnostics.js";
 import { byId } from "./dom.js";
 import { showNeedyCount } from "./inbox.js";
 import { messageOf, showNotice } from "./messages.js";
+
+/** Gives the prices that come before the built-in ones. A server's are known only once it has answered. */
+type OwnPrices = () => Record<string, Price>;
+type SceneOptions = SwarmOptions & { prices?: OwnPrices };
 
 /** A new model, and the signal that aborts when another takes its place. */
 export interface Scene {
@@ -36,6 +40,7 @@ export class Stage extends EventTarget {
   #link: Address | null = this.#address;
   /** The session that the user is at work in, which a busier one no longer replaces. */
   #pinned: string | null = null;
+  prices: OwnPrices = () => ({});
   /** What to call the source, once it has given all the sessions that it has. */
   #settledSource: string | null = null;
   #swarm: WorkerSwarm | null = null;
@@ -92,22 +97,27 @@ export class Stage extends EventTarget {
   }
 
   /** Replaces the model with a new one. `prepare` may fill it before it is shown. */
-  begin(options: SwarmOptions = {}, prepare?: (swarm: WorkerSwarm) => unknown): Promise<Scene> {
+  begin(options: SceneOptions = {}, prepare?: (swarm: WorkerSwarm) => unknown): Promise<Scene> {
     // In turn, so that the last one asked for is the one that stays.
     const scene = this.#lastBegun.then(() => this.#begin(options, prepare));
     this.#lastBegun = scene.catch(() => undefined);
     return scene;
   }
 
-  async #begin(options: SwarmOptions, prepare?: (swarm: WorkerSwarm) => unknown): Promise<Scene> {
+  async #begin(
+    { prices = () => ({}), ...options }: SceneOptions,
+    prepare?: (swarm: WorkerSwarm) => unknown,
+  ): Promise<Scene> {
     const { now = () => Date.now() } = options;
     const onError = (error: unknown): void => showNotice(messageOf(error));
-    const swarm = await createWorkerSwarm({ pricing: estimatePrice, onError, ...options, now });
+    const pricing = (model: string): Price | null => withPrices(prices())(model);
+    const swarm = await createWorkerSwarm({ pricing, onError, ...options, now });
     await prepare?.(swarm);
     this.#current?.abort();
     void this.#swarm?.dispose();
     this.#current = new AbortController();
     this.#swarm = swarm;
+    this.prices = prices;
     this.#pinned = this.#settledSource = null;
     const elements = [this.#view, this.#sessions, this.#search, this.#overview, byId<SwarmInbox>("inbox")];
     for (const element of elements) Object.assign(element, { swarm, now });
