@@ -7,7 +7,7 @@ const CART = "/home/dev/shop/src/cart.js";
 const ANN = "a1111111111111111";
 const BOB = "a2222222222222222";
 
-/** A question is open from 2 s to 12 s. Then Ann works until 30 s and Bob until 50 s, and both edit the cart. */
+/** A question is open from 2 s to 12 s. Then Ann works until 30 s and Bob until 50 s, and both edit the cart, Bob in vain. */
 function run() {
   const main = new Transcript("s1");
   main.prompt(0, "Mend the cart");
@@ -31,7 +31,7 @@ function run() {
       new_string: `let total;\n${name}("x");\ndone();`,
     };
     child.reply(20_000, [toolUse(`${name}-edit`, "Edit", edit)]);
-    child.result(21_000, `${name}-edit`, "Updated");
+    child.result(21_000, `${name}-edit`, "Updated", { isError: name === "Bob" });
     child.answer(endsAt, "Done");
     main.result(endsAt, name, "Done", { details: { status: "completed", agentId } });
     return child;
@@ -57,16 +57,20 @@ for (const [hand, use] of Object.entries(HANDS)) {
   onBothModels(`the detail splits the time and shows a conflict, which leads to its agents by ${hand}`, async (t) => {
     const page = await openPane(t, "swarm-detail", run(), { asFile: true, width: 400 });
     await eventually(page, () => textOf(page.locator(".legend")), "Model 14s Subagents 36s Waiting on a person 10s");
-    const conflict = "Changed at the same time by Ann Bob";
+    const conflict = "In conflict between Ann Bob";
     await eventually(
       page,
       () => textOf(page.locator(".files")),
-      `src/cart.js 2 changes ${conflict} Ann.md 1 read Bob.md 1 read`,
+      `src/cart.js 1 change · 1 failed change ${conflict} Ann.md 1 read Bob.md 1 read`,
     );
     await assertAccessible(page);
     await use(page.getByRole("button", { name: "Bob", exact: true }));
     await eventually(page, () => textOf(page.locator(".legend")), "Model 34s Tools 2.0s");
-    await eventually(page, () => textOf(page.locator(".files")), `src/cart.js 1 change ${conflict} Bob.md 1 read`);
+    await eventually(
+      page,
+      () => textOf(page.locator(".files")),
+      `src/cart.js 1 failed change ${conflict} Bob.md 1 read`,
+    );
   });
 
   onBothModels(`the timeline marks the critical path and waits on request, by ${hand}`, async (t) => {

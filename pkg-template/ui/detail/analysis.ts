@@ -38,7 +38,9 @@ interface Touched {
   path: string;
   reads: number;
   changes: number;
-  /** The ids of those that changed it at the same time. */
+  /** Changes that were refused or cut short. They are not among `changes`. */
+  failed: number;
+  /** The ids of those that set out to change it at the same time. */
   rivals: string[];
 }
 
@@ -48,10 +50,11 @@ function touchedBy(files: readonly FileActivity[], isOwn: (id: string) => boolea
     .map(({ path, uses, conflicts }) => {
       const own = uses.filter(({ agentRef }) => isOwn(agentRef));
       const reads = own.filter(({ action }) => action === "read").length;
+      const failed = own.filter((use) => use.failed && use.action !== "read").length;
       const rivals = new Set(conflicts.flatMap(({ agentRefs }) => (agentRefs.some(isOwn) ? agentRefs : [])));
-      return { path, reads, changes: own.length - reads, rivals: [...rivals] };
+      return { path, reads, changes: own.length - reads - failed, failed, rivals: [...rivals] };
     })
-    .filter(({ reads, changes }) => reads + changes > 0)
+    .filter(({ reads, changes, failed }) => reads + changes + failed > 0)
     .toSorted(
       (a, b) => Math.sign(b.rivals.length) - Math.sign(a.rivals.length) || Math.sign(b.changes) - Math.sign(a.changes),
     );
@@ -96,14 +99,18 @@ export class Analysis {
       redraw();
     };
     const folder = session?.cwd ?? "";
-    const row = ({ path, reads, changes, rivals }: Touched) => {
+    const row = ({ path, reads, changes, failed, rivals }: Touched) => {
       const inside = folder !== "" && path.startsWith(folder) && /[\\/]/.test(path[folder.length] ?? "");
-      const counts = [changes > 0 && formatPlural(changes, "change"), reads > 0 && formatPlural(reads, "read")];
+      const counts = [
+        changes > 0 && formatPlural(changes, "change"),
+        failed > 0 && formatPlural(failed, "failed change"),
+        reads > 0 && formatPlural(reads, "read"),
+      ];
       const others = rivals.length > MOST_NAMED ? `and ${formatExact(rivals.length - MOST_NAMED)} more` : "";
       return html`<li>
         <span class="code grow" title=${path}>${inside ? path.slice(folder.length + 1) : path}</span>
         <span class="aside">${counts.filter(Boolean).join(" · ")}</span>
-        ${rivals.length > 0 ? html`<div class="conflict">${statusIcon("stalled")}<span class="stalled">Changed at the same time by</span>${rivals.slice(0, MOST_NAMED).map(link)}${others}</div>` : nothing}
+        ${rivals.length > 0 ? html`<div class="conflict">${statusIcon("stalled")}<span class="stalled">In conflict between</span>${rivals.slice(0, MOST_NAMED).map(link)}${others}</div>` : nothing}
       </li>`;
     };
     const conflicts = touched.filter(({ rivals }) => rivals.length > 0).length;

@@ -44,10 +44,12 @@ export class SwarmTranscript extends SwarmElement {
   readonly #tail = new Tail(this, this.#list);
   readonly #texts = new Texts(this, PROSE_FOLD, () => this.#tail.set(false));
   readonly #histories = new Memo<GrowingList<Entry>[]>();
+  readonly #versions = new Memo<{ eventCount: number }>();
   readonly #runs = new Read<SubagentSegment[]>(this.redraw);
   readonly #results = new Read<Json | undefined>(this.redraw);
   readonly #rows = new Memo<TranscriptRow[]>();
-  readonly #stops = new Memo<Record<Stop, number[]>>();
+  readonly #stops = new Memo<{ own: number[]; children: number[] }>();
+  readonly #failures = new Memo<number[]>();
   /** The rows that the reader has opened or closed. */
   readonly #open = new Memo<Map<string, boolean>>();
   #shownId: string | undefined;
@@ -144,7 +146,9 @@ export class SwarmTranscript extends SwarmElement {
 
   #layOut(model: SwarmModel, subject: Agent | Dispatch): TranscriptRow[] {
     const { roster } = this;
-    const shape = [roster, roster.shapeVersion, this.filter.internal, subject.id];
+    const children = forestOf(roster).nodes.get(subject.id)?.children ?? [];
+    const childCount = isAgent(subject) ? children.length : roster.shapeVersion;
+    const shape = [roster, roster.arrangement, childCount, this.filter.internal, subject.id];
     if (!isAgent(subject)) {
       this.#complete = true;
       return this.#rows.get(shape, () => this.#childrenOf(subject).map(({ id }) => ({ kind: "child", key: id })));
@@ -155,7 +159,11 @@ export class SwarmTranscript extends SwarmElement {
         (read) => new GrowingList((page) => model[read](id, { ...page, limit: ENTRIES_PER_PAGE })),
       ),
     );
-    for (const list of lists) this.redrawIn(list.advance(subject, this.#tail.following));
+    // Its row also changes with all that its children do, which is no reason to read its own entries again.
+    const { eventCount, lastEventAt, currentTool, failedToolCount } = subject;
+    const own = [id, eventCount, lastEventAt, status, currentTool, failedToolCount, this.inPast && roster.snapshot];
+    const version = this.#versions.get(own, () => ({ eventCount }));
+    for (const list of lists) this.redrawIn(list.advance(version, this.#tail.following));
     const [{ items: entries, complete }, { items: thoughts }] = lists as [GrowingList<Entry>, GrowingList<Entry>];
     this.#complete = complete;
     const runs =
@@ -171,11 +179,18 @@ export class SwarmTranscript extends SwarmElement {
   #stopsIn(subject: Agent | Dispatch): Record<Stop, number[]> {
     const { roster } = this;
     const { rows } = this.#list;
-    const where = (test: (row: TranscriptRow) => boolean) => rows.flatMap((row, index) => (test(row) ? index : []));
-    return this.#stops.get([rows, roster.statusVersion], () => ({
-      failure: where((row) => isFailure(row, { subject, roster })),
-      subagent: where(({ kind }) => kind === "child"),
+    const where = (among: number[], test: (row: TranscriptRow) => boolean) =>
+      among.filter((index) => test(rows[index]!));
+    const failed = (row: TranscriptRow): boolean => isFailure(row, { subject, roster });
+    const { own, children } = this.#stops.get([rows], () => ({
+      own: where([...rows.keys()], (row) => row.kind !== "child" && failed(row)),
+      children: where([...rows.keys()], ({ kind }) => kind === "child"),
     }));
+    // A child can fail with no change to the rows.
+    const failure = this.#failures.get([own, roster.statusVersion], () =>
+      [...own, ...where(children, failed)].toSorted((a, b) => a - b),
+    );
+    return { failure, subagent: children };
   }
 
   #renderBar(subject: Agent | Dispatch | undefined): TemplateResult {

@@ -101,6 +101,7 @@ export class SwarmTree extends SwarmElement {
     }
     const compact = this.#compact;
     const priced = this.roster.snapshot.sessions.some(({ id, cost }) => cost && id === (this.session ?? id));
+    const [head, roots] = [this.#head, forestOf(this.roster).roots.size];
     const classes = {
       scroller: true,
       [compact ? "compact" : "table"]: true,
@@ -119,9 +120,9 @@ export class SwarmTree extends SwarmElement {
         @click=${this.#onClick}
         @keydown=${this.#onKey}
       >
-        ${compact ? nothing : headRow(this.#head)}${list.render((row, index) => this.#renderRow(row, index, compact))}
+        ${compact ? nothing : guard([this.sort, this.columns, head.anyOpen, this.session, roots], () => headRow(head))}${list.render((row, index) => this.#renderRow(row, index, compact))}
       </div>
-      ${compact ? compactBar(this.#head) : nothing}${notice}`;
+      ${compact ? compactBar(head) : nothing}${notice}`;
   }
 
   #sort(rows: readonly OutlineRow[]): readonly OutlineRow[] {
