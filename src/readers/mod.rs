@@ -156,6 +156,11 @@ impl Out<'_> {
     fn missing_id(&mut self, message: &str) {
         self.sink.problem(DiagnosticCode::MissingId, message);
     }
+
+    /// Tells that a reader has had to let go of something that it keeps between records.
+    fn limit(&mut self, message: &str) {
+        self.sink.problem(DiagnosticCode::ReaderLimit, message);
+    }
 }
 
 impl<'a> Who<'a> {

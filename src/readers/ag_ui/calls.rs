@@ -78,10 +78,14 @@ impl Calls {
         if who.session.is_some() || who.agent != Actor::Main {
             out.emit(who, Fact::ToolEnd(ToolEnd { id: Some(id), name: None, status, output, implied: false }));
         } else if self.held.len() < MAX_HELD {
-            let output = output.take(MAX_HELD_BYTES).text;
+            let output = output.take(MAX_HELD_BYTES);
+            if output.cut {
+                out.limit("an AG-UI tool result that came before its RUN_STARTED was cut at 4 KiB");
+            }
+            let output = output.text;
             self.held.push(HeldResult { call: id.into(), status, output, when: out.header.when });
         } else {
-            out.missing_id("an AG-UI tool result has no RUN_STARTED with a threadId before it");
+            out.limit("over 1,000 AG-UI tool results came before any RUN_STARTED, and this one was dropped");
         }
     }
 

@@ -104,13 +104,14 @@ impl Run {
             let is_over = |draft: &Draft| draft.is_chunked || (body.is_call() && !draft.is_call());
             self.close(who, record, out, &|draft| draft.is_by(who) && is_over(draft));
             if let Some(oldest) = self.drafts.open(who, id, body.clone(), is_chunk) {
+                out.limit("over 1,000 AG-UI messages and calls are being streamed at once, and the oldest was ended");
                 self.publish(oldest, who, record, out);
             }
             self.note_model(who, record, out);
             out.emit(who, Fact::Alive);
         }
         if let Some(draft) = self.drafts.find(who, id, &body)
-            && draft.text.push(record.get("delta"))
+            && draft.text.push(record.get("delta"), out)
         {
             out.emit(who.other(actor(draft.agent.as_deref())), Fact::Alive);
         }

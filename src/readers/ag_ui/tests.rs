@@ -280,3 +280,20 @@ fn a_finish_is_no_earlier_than_what_came_before_it() {
     let events = in_run(&[one("STEP_STARTED", json!({"timestamp": 9})), run_finished(json!({"timestamp": 5}))]);
     assert_eq!(events.timed().last().unwrap(), "9 t: End Completed Runtime");
 }
+
+#[test]
+fn each_limit_is_told_once_it_is_passed() {
+    let open = |count| (0..count).map(|id| event("TEXT_MESSAGE_START", json!({"messageId": format!("m{id}")})));
+    let early =
+        |count, bytes| vec![event("TOOL_CALL_RESULT", json!({"toolCallId": "c", "content": "x".repeat(bytes)})); count];
+    let long = |bytes| vec![event("TEXT_MESSAGE_CONTENT", json!({"messageId": "m", "delta": "x".repeat(bytes)})); 4];
+    let in_run = |events: Vec<Value>| [run_started(), events].concat();
+    for (name, within, beyond) in [
+        ("streams", in_run(open(1_000).collect()), in_run(open(1_001).collect())),
+        ("results", early(1_000, 1), early(1_001, 1)),
+        ("a result", early(1, 4_096), early(1, 4_097)),
+        ("a text", in_run(long(4 << 20)), in_run(long(6 << 20))),
+    ] {
+        assert_eq!([within, beyond].map(|events| read("run", &events).only(&["ReaderLimit"]).len()), [0, 1], "{name}");
+    }
+}

@@ -129,6 +129,7 @@ impl Turn {
             out.emit(main, Fact::Wait { kind, tool: Some(tool), call: Some(&id) });
         }
         if self.open.len() == MAX_OPEN {
+            out.limit("over 1,000 calls of one Gemini CLI turn are open, and the oldest can get no result");
             self.open.remove(0);
         }
         self.open.push(OpenCall { id, tool: tool_key, input: fingerprint });

@@ -65,7 +65,7 @@ impl Run {
             let is_first = self.reply.is_none();
             let (text, when) = self.reply.get_or_insert_default();
             *when = out.header.when;
-            if text.push(record.get("content")) || is_first {
+            if text.push(record.get("content"), out) || is_first {
                 out.emit(main, Fact::Alive);
             }
             return;

@@ -259,3 +259,9 @@ fn a_hook_that_other_clients_have_too_is_told_by_its_path() {
         assert_eq!(claimed.map(|event| event.header.format.producer()), producer);
     }
 }
+
+#[test]
+fn too_many_open_calls_are_told() {
+    let calls = |count| vec![hook("BeforeTool", json!({"tool_name": "glob"})); count];
+    assert_eq!([1_000, 1_001].map(|count| read("hooks", &calls(count)).only(&["ReaderLimit"]).len()), [0, 1]);
+}

@@ -57,6 +57,11 @@ impl Reader for Traces {
 
 impl Traces {
     fn read_by_conventions(&mut self, span: &Span, out: &mut Out) {
+        if self.nesting.may_have_forgotten(span) {
+            out.limit(
+                "a span came too long after those inside it, so its tokens may count twice or its turn be missed",
+            );
+        }
         let is_turn = span.parent.is_none() && self.nesting.has_agent_work(span);
         if is_turn {
             agent::start_turn(span, out);

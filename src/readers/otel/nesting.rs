@@ -3,7 +3,9 @@
 
 use super::span::{Kind, Span};
 use super::{messages, model_call};
+use crate::event::When;
 use crate::hash::{Key, KeyMap, KeySet};
+use crate::view::Millis;
 
 /// The marks are forgotten in halves of this size. A span follows its children closely, so old ones are of no use.
 const GENERATION: usize = 16_384;
@@ -41,18 +43,30 @@ impl Mark {
 
 #[derive(Default)]
 pub(super) struct Nesting {
-    newer: KeySet,
-    older: KeySet,
+    newer: Generation,
+    older: Generation,
+    /// The latest end of a span whose marks are forgotten.
+    forgotten_until: Option<Millis>,
+}
+
+#[derive(Default)]
+struct Generation {
+    marks: KeySet,
+    latest_end: Option<Millis>,
 }
 
 impl Nesting {
     /// Takes in all spans of a request before any is read, since their order in it means nothing.
     pub fn note(&mut self, spans: &[Span]) {
-        if self.newer.len() > GENERATION {
+        if self.newer.marks.len() > GENERATION {
+            self.forgotten_until = self.forgotten_until.max(self.older.latest_end);
             self.older = std::mem::take(&mut self.newer);
         }
         let parents: KeyMap<Key> = spans.iter().filter_map(|span| Some((span.key(), Key::of(span.parent?)))).collect();
         for span in spans {
+            if let When::Stated(end) = span.end {
+                self.newer.latest_end = self.newer.latest_end.max(Some(end));
+            }
             if span.kind != Kind::Other {
                 self.set(Mark::AgentWork, Key::of(span.trace));
             }
@@ -72,6 +86,15 @@ impl Nesting {
                 above = parents.get(&key).copied();
             }
         }
+    }
+
+    /// Whether spans inside this one may have been forgotten, and reading it depends on them.
+    pub fn may_have_forgotten(&self, span: &Span) -> bool {
+        let depends = || match span.kind {
+            Kind::Agent | Kind::ModelCall => model_call::usage(span).is_some() && !self.has_usage_below(span),
+            _ => span.parent.is_none() && !self.has_agent_work(span),
+        };
+        matches!(span.start, When::Stated(start) if Some(start) < self.forgotten_until) && depends()
     }
 
     pub fn has_agent_work(&self, span: &Span) -> bool {
@@ -94,11 +117,11 @@ impl Nesting {
     }
 
     fn has(&self, mark: Mark, key: Key) -> bool {
-        self.newer.contains(&mark.on(key)) || self.older.contains(&mark.on(key))
+        self.newer.marks.contains(&mark.on(key)) || self.older.marks.contains(&mark.on(key))
     }
 
     /// Returns whether the mark is new.
     fn set(&mut self, mark: Mark, key: Key) -> bool {
-        self.newer.insert(mark.on(key))
+        self.newer.marks.insert(mark.on(key))
     }
 }

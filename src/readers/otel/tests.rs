@@ -361,3 +361,19 @@ fn our_export_keeps_the_models_ids_and_statuses() {
     assert_eq!(agent("waiting", "yielded"), ["s/a1: Wait Yield"]);
     assert_eq!(agent("running", "working"), ["s/a1: Alive"]);
 }
+
+#[test]
+fn a_total_that_comes_after_its_calls_are_forgotten_is_told() {
+    let request = |spans: Vec<Json>| json!({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]});
+    let others =
+        |from: u64| request((from..from + 8_200).map(|id| gen_ai(id, id + 50_000, "chat", tokens(1, 1))).collect());
+    let alone = |id, parent, name| request(vec![gen_ai(id, parent, name, tokens(5, 5))]);
+    let requests = [
+        alone(3, 2, "chat"),
+        others(1_000),
+        others(10_000),
+        alone(2, 1, "invoke_agent"),
+        alone(30_000, 1, "invoke_agent"),
+    ];
+    assert_eq!(read("traces", &requests).only(&["ReaderLimit"]).len(), 1);
+}

@@ -1,6 +1,7 @@
 //! Text that is streamed in pieces, and so lies in no one record.
 
 use crate::event::Text;
+use crate::readers::Out;
 use crate::scan::Value;
 
 /// What is kept of one text. It is far more than is shown of any entry or result by default.
@@ -9,24 +10,35 @@ const MAX_BYTES: usize = 16 << 20;
 const PULSE_BYTES: usize = 1 << 10;
 
 #[derive(Default)]
-pub(in crate::readers) struct Deltas(String);
+pub(in crate::readers) struct Deltas {
+    text: String,
+    is_cut: bool,
+}
 
 impl Deltas {
     /// Returns whether it has grown enough to be worth a sign of life.
-    pub fn push(&mut self, delta: Value) -> bool {
-        let before = self.0.len();
-        if delta.is_string() {
-            self.0.push_str(&delta.text(MAX_BYTES.saturating_sub(before)).text);
+    pub fn push(&mut self, delta: Value, out: &mut Out) -> bool {
+        if self.is_cut {
+            return true;
         }
-        self.0.len() / PULSE_BYTES > before / PULSE_BYTES
+        let before = self.text.len();
+        if delta.is_string() {
+            let piece = delta.text(MAX_BYTES.saturating_sub(before));
+            self.text.push_str(&piece.text);
+            self.is_cut = piece.cut;
+        }
+        if self.is_cut {
+            out.limit("a streamed text is longer than 16 MiB, and was cut there");
+        }
+        self.text.len() / PULSE_BYTES > before / PULSE_BYTES
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 
     pub fn into_string(self) -> String {
-        self.0
+        self.text
     }
 
     /// The text so far, for an event of `record`.
