@@ -48,6 +48,7 @@ function describeAgent(agent: Agent, session: Session, { swarm, includeContent }
       "swarmlens.reason": agent.reason,
       "swarmlens.inferred": agent.inferred,
       "swarmlens.agent.kind": agent.kind,
+      "swarmlens.agent.type": agent.kind === "main" ? agent.type : null,
       "swarmlens.agent.background": agent.background,
       "swarmlens.agent.attempts": agent.attempts,
       "swarmlens.agent.phase": agent.phase,

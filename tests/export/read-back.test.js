@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { exportOtlpRequests } from "swarmlens";
 import { writeArawn, writeSwarmEvents } from "../formats/generated/runtimes.js";
 import { makeScript } from "../formats/generated/script.js";
+import { request, span } from "../formats/records/otlp.js";
 import { T0, jsonl } from "../support/model.js";
 import { START } from "../support/transcript.js";
 import { NOW, hookSources, modelOf, runSources } from "./run.js";
@@ -100,4 +101,13 @@ test("an export that is read beside its origin adds nothing", async () => {
   const original = await modelOf(sources);
   const exported = { source: "export.json", bytes: Buffer.from([...exportOtlpRequests(original)].join("")) };
   assert.deepEqual(summary(await modelOf([exported, ...sources]), ["id"]), summary(original, ["id"]));
+});
+
+test("a main agent's type, and what it waits for, read back", async () => {
+  const planner = { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "planner" };
+  await assertReadsBack(sourcesOf([{ record: request([span({ id: "root", from: 0, to: 10 }, planner)]) }]));
+  for (const tool_name of ["AskUserQuestion", "ExitPlanMode"]) {
+    const call = { agent_id: undefined, agent_type: undefined, tool_name, tool_use_id: "t1" };
+    await assertReadsBack(hookSources([["PreToolUse", 0, call]]), START + 1000, ["reason"]);
+  }
 });

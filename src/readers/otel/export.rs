@@ -67,7 +67,8 @@ fn profile<'a>(span: &Span<'a>, status: &[u8]) -> Profile<'a> {
         _ => (kind.is("teammate") || status == b"idle").then_some(Role::Teammate),
     };
     // An agent with no type goes by its kind.
-    let agent_type = span.get("gen_ai.agent.name").str().filter(|&name| !kind.is(name));
+    let name = span.get("gen_ai.agent.name").str().filter(|&name| !kind.is(name));
+    let agent_type = span.get("swarmlens.agent.type").str().or(name);
     Profile {
         name: span.get("gen_ai.agent.description").str(),
         agent_type,
@@ -108,7 +109,12 @@ fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
             agent::end(span, who, Ending { turn_only: true, ..Ending::new(Status::Completed, Witness::Runtime) }, out);
         }
         (_, b"waiting") => {
-            let kind = if reason.is("yielded") { WaitKind::Yield } else { WaitKind::Permission };
+            let kind = match reason.tag() {
+                b"yielded" => WaitKind::Yield,
+                b"question-asked" => WaitKind::Question,
+                b"plan-proposed" => WaitKind::Plan,
+                _ => WaitKind::Permission,
+            };
             out.emit(who, Fact::Wait { kind, tool: None, call: None });
         }
         (_, b"unknown") => {}
