@@ -1,11 +1,15 @@
 //! Gathers the case on which `status` judges an agent.
 
+use super::links::SKEW_MS;
 use super::status::{AgentCase, judge_agent};
 use super::{Scene, Verdict, Waiting};
 use crate::event::{Channel, ClientState, Content, HostSaid, Stamp, WaitKind};
 use crate::facts::{Count, Lifetime};
 use crate::identity::{AgentId, MAIN};
 use crate::view::{Millis, Reason, Status, Validation};
+
+/// How long a client may take, after it has left a session, to say that the session's agents go on elsewhere.
+const HANDOVER_MS: Millis = 5_000;
 
 pub(super) struct Judgement {
     pub verdict: Verdict,
@@ -42,7 +46,7 @@ impl<'a> Scene<'a> {
                 (Some(Reason::ParentEnded), _, Some(parent)) if parent != MAIN => Some(self.state(parent).status()),
                 _ => None,
             };
-        let outcome_due = self.outcome_due(agent, case.ending);
+        let outcome_due = self.outcome_due(agent, case.ending).or_else(|| self.handover_due(agent));
         case.ending.take_if(|_| outcome_due.is_some());
         let concluded = agent != MAIN && case.ending.is_some();
         let rest = self.teammates_rest(agent).filter(|_| !concluded);
@@ -197,6 +201,16 @@ impl<'a> Scene<'a> {
             ending?.reason == Reason::MarkedFinished && self.known(agent).clock.first?.stamp.channel == Channel::Record;
         let due = self.end_heard(agent)?.saturating_add(self.options().flush_ms.min(self.options().settle_ms));
         (awaits && due > self.evidence.now).then_some(due)
+    }
+
+    /// A client that moves to the background leaves its session, interrupts its agents, and only then says that they go
+    /// on. Gives the end of the wait for that.
+    fn handover_due(&self, agent: AgentId) -> Option<Millis> {
+        let lifetime = &self.facts.lifetime;
+        let left = lifetime.replaced.filter(|&left| agent != MAIN && lifetime.ended_after(Some(left)).is_none())?;
+        let stop = self.conclusion(agent).filter(|end| end.verdict.reason == Reason::Interrupted)?.stop.stamp;
+        let due = self.end_heard(agent)?.saturating_add(HANDOVER_MS);
+        ((stop.steady() - left.steady()).abs() <= SKEW_MS && due > self.evidence.now).then_some(due)
     }
 
     /// What an agent cannot have outlived. Also gives the time at which a wait for that runs out.

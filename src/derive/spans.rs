@@ -37,8 +37,8 @@ impl Setting<'_> {
         self.is_teammate || self.background.is_some_and(BackgroundWork::has_begun) || marks.iter().any(is_yield)
     }
 
-    fn version(self) -> (Option<u32>, bool, u32) {
-        (self.first_activity.map(|stamp| stamp.seq), self.is_teammate, self.background.map_or(0, |work| work.version))
+    fn version(self) -> (Option<u32>, bool) {
+        (self.first_activity.map(|stamp| stamp.seq), self.is_teammate)
     }
 }
 
@@ -81,9 +81,10 @@ pub(crate) struct Spans {
     pub list: Vec<SpanMarks>,
     /// The result that its spawning call returned, which ends the first span.
     pub returned: Option<Box<Mark>>,
-    /// How many of the marks `list` accounts for, and in which setting.
+    /// How many of the marks and of the changes in background work `list` accounts for, and in which setting.
     folded: usize,
-    version: (Option<u32>, bool, u32),
+    work_changes: usize,
+    version: (Option<u32>, bool),
     /// The time of the last of those, if all are dated. Later marks can then be folded in one by one.
     in_order_until: Option<SortKey>,
 }
@@ -91,7 +92,15 @@ pub(crate) struct Spans {
 impl Spans {
     /// Accounts for new marks.
     pub fn update(&mut self, marks: &[Mark], setting: Setting) {
-        let is_outdated = std::mem::replace(&mut self.version, setting.version()) != setting.version();
+        let changes = setting.background.map_or(&[][..], |work| &work.changes);
+        let new_changes = changes.get(std::mem::replace(&mut self.work_changes, changes.len())..);
+        // Work that began or ended after all the marks makes no pause of any.
+        let is_later = |change: &Stamp| {
+            let follows = |until: SortKey| if change.live { change.key() > until } else { change.steady() > until.0 };
+            change.firm().is_some() && self.in_order_until.is_some_and(follows)
+        };
+        let is_outdated = std::mem::replace(&mut self.version, setting.version()) != setting.version()
+            || !new_changes.is_some_and(|changes| changes.iter().all(is_later));
         while let (false, Some(mark), Some(until)) = (is_outdated, marks.get(self.folded), self.in_order_until) {
             if !mark.is_dated() || mark.stamp().key() < until {
                 break;
@@ -113,7 +122,6 @@ impl Spans {
         let same_sequence = |a: &usize, b: &usize| {
             marks[*a].stamp().source == marks[*b].stamp().source && !is_timeless(a) && !is_timeless(b)
         };
-        let is_in_order = loose.is_empty();
         // Metadata says that a turn is over but not which.
         if setting.has_several_turns(marks) {
             loose.retain(|&index| !marks[index].end().is_some_and(|end| end.outcome.timeless && end.outcome.turn_only));
@@ -137,7 +145,7 @@ impl Spans {
         }
         self.folded = marks.len();
         let last = dated.last().map_or((Millis::MIN, 0), |&index| marks[index].stamp().key());
-        self.in_order_until = is_in_order.then_some(last);
+        self.in_order_until = loose.is_empty().then_some(last);
     }
 
     pub fn last(&self) -> usize {
@@ -187,6 +195,11 @@ fn fold(spans: &mut Vec<SpanMarks>, marks: &[Mark], index: usize, setting: Setti
         let span = if is_late { of_its_call() } else { last };
         return spans[span].add_end(index, marks);
     };
+    if cause == Cause::Move {
+        return spans[last]
+            .ends
+            .retain(|&end| marks[end].end().is_none_or(|end| end.outcome.status != Status::Stopped));
+    }
     let channel = 1 << mark.stamp().channel as u8;
     let span = &spans[last];
     let same_span = match span.ends.first().map(|&end| marks[end].stamp()) {
@@ -243,6 +256,7 @@ mod tests {
                 vec![(Spawn, Some(Failed)), (Retry, None)],
             ),
             ("a retry with no word of the end", vec![attempt(1), attempt(2)], vec![(Spawn, None), (Retry, None)]),
+            ("a move", vec![attempt(1), end(2, Status::Stopped, Itself), start(3, Cause::Move)], vec![(Spawn, None)]),
             (
                 "a continuation",
                 vec![attempt(1), done(2), start(3, Cause::Continuation), end(4, Failed, Parent)],
@@ -265,6 +279,22 @@ mod tests {
         work.learn(Key(1), true, start(2, Cause::Start).seen);
         assert_eq!(outline(&marks, Setting { background: Some(&work), ..Setting::default() }), [(Spawn, None)]);
         assert_eq!(outline(&marks, Setting::default()), [(Spawn, Some(Completed))]);
+    }
+
+    #[test]
+    fn background_work_that_is_told_late_makes_a_pause_of_an_ending() {
+        let mut turn_end = end(5, Completed, Runtime);
+        if let MarkKind::End(end) = &mut turn_end.kind {
+            end.outcome.turn_only = true;
+        }
+        let marks = [start(1, Cause::Start), turn_end];
+        for (began, is_pause) in [(4, true), (6, false)] {
+            let (mut spans, mut work) = (Spans::default(), BackgroundWork::default());
+            spans.update(&marks, Setting::default());
+            work.learn(Key(1), true, start(began, Cause::Start).seen);
+            spans.update(&marks, Setting { background: Some(&work), ..Setting::default() });
+            assert_eq!(spans.pause(&marks, None).is_some(), is_pause, "{began}");
+        }
     }
 
     #[test]

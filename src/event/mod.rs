@@ -284,6 +284,8 @@ pub(crate) enum Cause {
     Attempt,
     /// Opens a new run, unless a span is open.
     Continuation,
+    /// Goes on with its span in another process, and so undoes the stop that handed it over.
+    Move,
 }
 
 pub(crate) struct Ending<'a> {

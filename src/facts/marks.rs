@@ -95,14 +95,18 @@ impl Marks {
 pub(crate) struct BackgroundWork {
     /// When each task began and ended.
     tasks: KeyMap<[Option<Seen>; 2]>,
-    /// Grows with each word on it.
-    pub version: u32,
+    /// The times at which what is known has changed, in the order that this was learnt.
+    pub changes: Vec<Stamp>,
 }
 
 impl BackgroundWork {
     pub fn learn(&mut self, task: Key, running: bool, seen: Seen) {
-        seen.keep_first(&mut self.tasks.entry(task).or_default()[usize::from(!running)]);
-        self.version += 1;
+        let known = &mut self.tasks.entry(task).or_default()[usize::from(!running)];
+        let before = *known;
+        seen.keep_first(known);
+        if *known != before {
+            self.changes.extend([Some(seen), before].into_iter().flatten().map(|word| word.stamp));
+        }
     }
 
     pub fn has_begun(&self) -> bool {

@@ -67,7 +67,7 @@ variants!(Repeat { 0 => No, 1 => MayBeCopy, 2 => Echo, 3 => Copy });
 variants!(ClientState { 0 => Busy, 1 => Waiting(kind), 2 => Idle });
 variants!(WaitKind { 0 => Permission, 1 => Question, 2 => Plan, 3 => Yield });
 variants!(Role { 0 => Unprompted, 1 => Teammate, 2 => Member, 3 => Internal });
-variants!(Cause { 0 => Start, 1 => Attempt, 2 => Continuation });
+variants!(Cause { 0 => Start, 1 => Attempt, 2 => Continuation, 3 => Move });
 variants!(Witness { 0 => Guess, 1 => Metadata, 2 => Parent, 3 => Runtime, 4 => Itself });
 variants!(UsageScope { 0 => Own, 1 => Aside, 2 => Shared });
 variants!(FileAction { 0 => Read, 1 => Write, 2 => Edit, 3 => Delete });

@@ -136,8 +136,6 @@ for (const name of recordings.map((each) => path.dirname(each))) {
     const truth = JSON.parse(fs.readFileSync(path.join(folder, "truth.json")));
     const subagents = truth.agents.filter(({ kind, internal }) => kind !== "main" && !internal);
     const steps = recordedSteps(folder);
-    // A move to the background interrupts an agent, and only a later line says that it goes on.
-    const movedAt = steps.find(({ bytes }) => bytes.includes('"type":"continued-in"'))?.at;
     const writtenAt = new Map();
     const check = ({ agents }, time, written) => {
       for (const agent of subagents) {
@@ -146,7 +144,6 @@ for (const name of recordings.map((each) => path.dirname(each))) {
         // Where the client sends the model no ids, the truth knows an agent by its call.
         const isIt = (row) => (agent.id ? row.agentId === agent.id : row.spawnToolUseId === agent.spawn_tool_use_id);
         const { status, reason } = agents.find(isIt) ?? {};
-        if (reason === "interrupted" && time <= movedAt) continue;
         assert.ok(!ENDED.has(status), `${agent.key} is ${status} (${reason}) at ${time}`);
       }
     };

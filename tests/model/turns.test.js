@@ -1,7 +1,7 @@
 // Where turns begin and end, agents that go on under another session, and what things are called.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOUR, assertHas, openModel, tokens } from "../support/model.js";
+import { HOUR, T0, assertHas, iso, openModel, tokens } from "../support/model.js";
 import { SessionFiles, toolUse } from "../support/transcript.js";
 import * as records from "./records.js";
 
@@ -99,7 +99,28 @@ test("an agent that is moved to the background outlives the exit of its first pr
     files.subagent(AGENT, { agentType: "Explore" }).prompt(250, "Index").prompt(5000, "[Request interrupted by user]");
   });
   model.feed(10_000, hook("SessionEnd", { reason: "prompt_input_exit" }));
-  assertHas(model.agent(AGENT), { status: "running", sessionId: "s" });
+  assertHas(model.agent(AGENT), { status: "running", sessionId: "s", attempts: 1 });
+});
+
+test("an agent that is interrupted as its client leaves the session is stopped only if it is not moved", async (t) => {
+  const live = (at, type, fields) => ({ type, sessionId: "s", timestamp: iso(T0 + at), ...fields });
+  const user = (at, content, fields) => live(at, "user", { uuid: `u${at}`, message: { content }, ...fields });
+  for (const isMoved of [true, false]) {
+    const model = await openModel(t);
+    const receiptLine = user(200, [{ type: "tool_result", tool_use_id: "c", content: "Launched" }], {
+      toolUseResult: { status: "async_launched", agentId: AGENT },
+    });
+    model.feed(200, [user(0, "Index", { entrypoint: "cli" }), receiptLine], "s.jsonl");
+    model.feed(250, user(250, "Index", { agentId: AGENT }), "agent.jsonl");
+    model.feed(5000, live(5000, "cost-state", { startTime: T0, totalDuration: 5000 }), "s.jsonl");
+    model.feed(5010, user(5010, "[Request interrupted by user]", { agentId: AGENT }), "agent.jsonl");
+    model.at(7000);
+    assertHas(model.agent(AGENT), { status: "running" });
+    if (isMoved) model.feed(7000, live(7000, "continued-in", { continuedInSessionId: "next" }), "s.jsonl");
+    model.at(20_000);
+    assertHas(model.agent(AGENT), { status: isMoved ? "running" : "stopped", attempts: 1 });
+    assert.equal(model.fired("subagent:completed").length, isMoved ? 0 : 1);
+  }
 });
 
 test("an agent with files under two sessions is one row, in any order, and counts once", async (t) => {

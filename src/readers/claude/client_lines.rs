@@ -95,7 +95,7 @@ impl ClientLines {
                 for agent in &messages.children.background.running {
                     let moved = next.filter(|_| is_unique(agent)).unwrap_or(who).other(Actor::Id(agent));
                     [who.other(moved.agent), moved].into_iter().for_each(|who| tell_identity(who, agent, out));
-                    out.start(moved, Cause::Start);
+                    out.start(moved, Cause::Move);
                 }
             }
             b"ai-title" | b"custom-title" => {

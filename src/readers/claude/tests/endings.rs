@@ -157,7 +157,7 @@ fn a_move_to_the_background_starts_the_running_agents_again() {
     ];
     assert_eq!(
         main_file(&lines).only(&["Start", "SessionEnd", "SessionReplaced"]),
-        ["s: SessionReplaced", "s/a2: Start Start", "s: SessionReplaced"]
+        ["s: SessionReplaced", "s/a2: Start Move", "s: SessionReplaced"]
     );
 }
 
