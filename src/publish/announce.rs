@@ -6,15 +6,15 @@ use super::runs::Runs;
 use crate::collections::{List, Queue};
 use crate::derive::{Refreshed, Scene, Subject};
 use crate::facts::WorkflowId;
-use crate::hash::digest;
+use crate::hash::{Key, digest};
 use crate::identity::{AgentId, MAIN};
-use crate::view::{Agent, Dispatch, MemberActivity, Millis, Notification, Status};
+use crate::view::{Agent, AttentionKind, Dispatch, MemberActivity, Millis, Notification, Status};
 
 /// What listeners know of an agent.
 #[derive(Default)]
 pub(crate) struct AgentNews {
-    /// Its status, and the digest of its attention.
-    status: Option<(Status, u64)>,
+    /// Its status, the kind of its attention, and the call that it waits in.
+    status: Option<(Status, Option<AttentionKind>, Option<Key>)>,
     /// Digests of its name and its links, once it has been seen as a subagent.
     identity: Option<(u64, u64)>,
     dispatch: Option<u64>,
@@ -92,7 +92,7 @@ impl Announcer {
             self.agents[agent] = AgentNews::default();
             return None;
         }
-        let before = self.agents[agent].status.map(|(status, _)| status);
+        let before = self.agents[agent].status.map(|(status, ..)| status);
         if !scene.is_subagent(agent) {
             self.announce_status(scene, agent, post);
             return None;
@@ -129,20 +129,18 @@ impl Announcer {
 
     fn announce_status(&mut self, scene: &Scene, agent: AgentId, post: &mut Post) {
         let (state, is_live_agent) = (scene.state(agent), scene.known(agent).live);
-        let attention =
-            state.attention.map(|(kind, _)| (kind, state.waiting.as_ref().and_then(|waiting| waiting.call)));
-        let now = (state.status(), digest(&attention));
+        let call = state.attention.and(state.waiting.as_ref()).and_then(|waiting| waiting.call);
+        let now = (state.status(), state.attention.map(|(kind, _)| kind), call);
         let before = self.agents[agent].status.replace(now);
-        let from = before.map(|(status, _)| status);
+        let from = before.map(|(status, ..)| status);
         // An old agent leaves `unknown` when its history ends, which can coincide with live input.
         let is_history =
             from.is_none_or(|from| from == Status::Unknown) && !is_live_agent && (agent != MAIN || !now.0.is_active());
-        if before != Some(now)
-            && self.is_live
-            && !is_history
-            && !state.internal
-            && (from.is_some() || now.0 != Status::Unknown)
-        {
+        // One source can tell of a wait a moment before another names its call.
+        let is_same = before.is_some_and(|(status, kind, known)| {
+            (status, kind) == (now.0, now.1) && known.zip(call).is_none_or(|(known, call)| known == call)
+        });
+        if !is_same && self.is_live && !is_history && !state.internal && (from.is_some() || now.0 != Status::Unknown) {
             post.notify(|| Notification::Status {
                 owners: scene.owners(),
                 agent: self.row(scene, agent),

@@ -248,3 +248,14 @@ test("each live change of status is told once, and none of history", async (t) =
     statuses.map((change) => `s: ${change}`),
   );
 });
+
+test("a question that the client's state tells before its transcript does is told once", async (t) => {
+  const model = await openModel(t);
+  const kinds = [];
+  model.swarm.on("agent:status", ({ agent }) => kinds.push(agent.attention?.kind ?? null));
+  model.feed(0, prompt("Ask me"));
+  model.feed(1000, clientState(1000, "waiting", "input needed"), STATE);
+  model.feed(1050, pre("q", "AskUserQuestion"));
+  assert.equal(model.agent("s").attention.toolUseId, "q");
+  assert.deepEqual(kinds, [null, "question"]);
+});
