@@ -175,3 +175,43 @@ test("a Codex patch changes its files once, whichever sources tell of it", async
     [["/srv/orchard/pears.txt", [["write", "c2"]]]],
   );
 });
+
+test("a command typed after ! begins no turn, and so clears no failure", async (t) => {
+  const command = { id: "own", type: "commandExecution", source: "userShell" };
+  const started = (at, id) => codex.event(at, "task_started", { turn_id: id, turn_attribution: { turn_id: id } });
+  const failure = { status: "failed", error: { message: "No quota" } };
+  const rollout = [
+    [0, [meta(0, TOP), started(10, "t1"), ...prompt(20, "Survey the orchard.")]],
+    [100, done(100, null, "No quota")],
+    [200, started(200, "t2")],
+    [300, completedItem(300, "CommandExecution", { id: "own", source: "user_shell" })],
+    [310, codex.userText(310, "<user_shell_command>\n<command>\nls\n</command>\n</user_shell_command>")],
+    [320, done(320, null)],
+    [400, [started(400, "t3"), ...prompt(410, "Again.")]],
+  ];
+  const said = (at, id) => note(at, "item/started", TOP, { item: { id, type: "userMessage" } });
+  const appServer = [
+    [20, [note(10, "turn/started", TOP, { turn: { id: "t1" } }), said(20, "m1")]],
+    [100, note(100, "turn/completed", TOP, { turn: failure })],
+    [200, note(200, "turn/started", TOP, { turn: { id: "t2" } })],
+    [210, note(210, "item/started", TOP, { item: command })],
+    [220, note(220, "item/commandExecution/outputDelta", TOP, { itemId: "own", delta: "pears" })],
+    [300, note(300, "item/completed", TOP, { item: command })],
+    [320, note(320, "turn/completed", TOP, { turn: { status: "completed" } })],
+    [410, [note(400, "turn/started", TOP, { turn: { id: "t3" } }), said(410, "m2")]],
+  ];
+  for (const steps of [rollout, appServer]) {
+    const [model, changes] = [await openModel(t), []];
+    model.swarm.on("agent:status", ({ to }) => changes.push(to));
+    for (const [at, records] of steps) model.feed(at, records);
+    assert.deepEqual(changes, ["running", "failed", "running"]);
+    assert.equal(model.agent(TOP).toolCount, 0);
+  }
+});
+
+test("the SessionStart of a resumed thread, which fires inside its first turn, does not end that turn", async (t) => {
+  const model = await openModel(t);
+  model.feed(20, opening, "rollout");
+  model.feed(400, hook("SessionStart", { source: "resume", turn_id: undefined }), "hooks");
+  assertHas(model.agent(TOP), { status: "running" });
+});

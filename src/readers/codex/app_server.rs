@@ -1,6 +1,7 @@
 //! The JSON-RPC lines that `codex app-server` writes. All threads share them, each under its own `threadId`.
 
 use super::children::{Action, Activity};
+use super::held_start::{HeldStart, Step, is_users_command};
 use super::items::Items;
 use super::requests::Requests;
 use super::thread::Meta;
@@ -39,6 +40,7 @@ struct Thread {
     /// It was opened in this stream and has had no turn, so any usage is from before.
     is_fresh: bool,
     heard_at: Option<Millis>,
+    start: HeldStart,
     items: Items,
     requests: Requests,
     tokens: Tokens,
@@ -116,6 +118,16 @@ impl AppServer {
         let Some(thread) = self.threads.get_mut(&Key::of(id)) else { return };
         let session = thread.session.clone();
         let who = identify(id, session.as_deref());
+        let step = match method {
+            b"turn/completed" => Step::TurnEnd,
+            b"item/commandExecution/outputDelta" => Step::Shell,
+            _ if is_users_command(params.get("item")) => Step::Shell,
+            _ => Step::Work,
+        };
+        if !method.starts_with(b"thread/") && thread.start.absorbs(step, who, out) {
+            thread.is_in_turn = thread.start.is_held();
+            return;
+        }
         if is_request {
             // A request has no time of its own, but follows at once on the status that announces it.
             let announced = self.clock.filter(|_| thread.requests.is_flagged());
@@ -140,9 +152,13 @@ impl Thread {
     fn notification(&mut self, who: Who, id: &str, method: &[u8], params: Value, out: &mut Out) {
         match method {
             b"turn/started" => {
-                let is_first = std::mem::take(&mut self.is_new) || who.agent == Actor::Main;
+                let is_first = std::mem::take(&mut self.is_new);
                 (self.is_in_turn, self.is_fresh) = (true, false);
-                out.start(who, if is_first { Cause::Start } else { Cause::Continuation });
+                if who.agent == Actor::Main {
+                    self.start = HeldStart::Since(out.header.when);
+                } else {
+                    out.start(who, if is_first { Cause::Start } else { Cause::Continuation });
+                }
             }
             b"turn/completed" => self.complete(who, params.get("turn"), out),
             b"item/started" | b"item/completed" => self.item(who, id, method, params, out),

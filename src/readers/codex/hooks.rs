@@ -134,6 +134,8 @@ impl Session {
         match name {
             b"SessionStart" if fields.get("source").is("resume") && who.agent == Actor::Main => {
                 out.emit(who, Fact::SessionStart);
+                // It fires inside the first turn, whose start another source may have told already.
+                out.start(who, Cause::Start);
             }
             b"UserPromptSubmit" => say_prompt(who, fields.get("prompt"), out),
             b"PreToolUse" => self.call(hook, out),

@@ -2,6 +2,7 @@
 
 use super::children::{Activity, Children};
 use super::files::{self, PATCH_TOOL};
+use super::held_start::is_users_command;
 use super::{either, mcp_tool, readable, say_compacted, say_prompt};
 use crate::event::{Actor, Cause, Fact, Spawn, Text, ToolEnd, ToolStart, Who};
 use crate::readers::Out;
@@ -77,7 +78,7 @@ fn tool_of(item: Value<'_>) -> Option<&str> {
     let tool = item.get("tool");
     Some(match item.get("type").tag() {
         // The user's own command, typed after `!`.
-        b"commandExecution" if item.get("source").is("userShell") => return None,
+        b"commandExecution" if is_users_command(item) => return None,
         b"commandExecution" | b"command_execution" => "exec_command",
         b"fileChange" | b"file_change" => PATCH_TOOL,
         b"mcpToolCall" | b"mcp_tool_call" => item.keep(mcp_tool(item.get("server").str()?, tool.str()?)),

@@ -8,6 +8,7 @@ mod children;
 pub(super) mod exec;
 mod files;
 mod fork;
+mod held_start;
 pub(super) mod hooks;
 mod items;
 mod requests;

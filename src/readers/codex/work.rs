@@ -1,6 +1,7 @@
 //! What a thread's own records in its rollout say that it did.
 
 use super::children::{Activity, Children};
+use super::held_start::{HeldStart, Step, is_users_command};
 use super::tokens::Tokens;
 use super::tools::Calls;
 use super::{identify, name_session, say_compacted, say_prompt};
@@ -10,10 +11,17 @@ use crate::readers::Out;
 use crate::scan::Value;
 use crate::view::{EntryKind, Status};
 
+const SHELL_OUTPUT: &str = "<user_shell_command>";
+/// The share of its context from which a thread may be compacted.
+const NEARLY_FULL: f64 = 0.8;
+
 #[derive(Default)]
 pub(super) struct Work {
     has_started: bool,
     open_turn: Option<Key>,
+    start: HeldStart,
+    /// Its next turn may begin with a compaction, during which nothing is written.
+    is_nearly_full: bool,
     /// For a guardian, the thread whose requests it judges in the user's place.
     judged: Option<String>,
     /// Older clients tell of a failed turn in a record before its end.
@@ -44,10 +52,19 @@ impl Work {
     }
 
     pub fn read(&mut self, who: Who, thread: &str, record: Value, kind: &[u8], payload: Value, out: &mut Out) {
+        if self.start.is_held() && self.start.absorbs(step_of(payload), who, out) {
+            self.open_turn.take_if(|_| !self.start.is_held());
+            return;
+        }
         match kind {
             b"response_item" => self.item(who, record, payload, out),
             b"event_msg" if payload.get("type").is("token_count") => {
-                self.tokens.count(who, thread, payload.get("info"), out);
+                let info = payload.get("info");
+                let used = info.get("last_token_usage").get("total_tokens").number();
+                if let Some((used, window)) = used.zip(info.get("model_context_window").number()) {
+                    self.is_nearly_full = used > window * NEARLY_FULL;
+                }
+                self.tokens.count(who, thread, info, out);
             }
             b"event_msg" => self.event(who, payload, out),
             b"token_usage_record" => self.tokens.record(who, payload, out),
@@ -120,7 +137,13 @@ impl Work {
             (Actor::Main, _) | (_, false) => Cause::Start,
             (_, true) => Cause::Continuation,
         };
-        out.start(who, cause);
+        // A compaction that the user asks for has no attribution, and writes nothing more until it is done.
+        let may_be_shell = who.agent == Actor::Main && event.get("turn_attribution").is_some();
+        if may_be_shell && !was_cut_off && !self.is_nearly_full {
+            self.start = HeldStart::Since(out.header.when);
+        } else {
+            out.start(who, cause);
+        }
         if was_cut_off {
             out.emit(who, Fact::Resume);
         }
@@ -153,5 +176,14 @@ impl Work {
         }
         let ending = Ending::new(if failed { Status::Failed } else { Status::Completed }, Witness::Itself);
         self.end(who, Ending { result: Text::given(answer), error, ..ending }, out);
+    }
+}
+
+fn step_of(payload: Value) -> Step {
+    match payload.get("type").tag() {
+        b"task_complete" | b"turn_complete" | b"turn_aborted" => Step::TurnEnd,
+        b"message" if payload.get("content").text(SHELL_OUTPUT.len()).text == SHELL_OUTPUT => Step::Shell,
+        _ if is_users_command(payload.get("item")) => Step::Shell,
+        _ => Step::Work,
     }
 }

@@ -124,7 +124,8 @@ fn a_turn_ends_as_its_status_says() {
 #[test]
 fn a_child_that_is_heard_before_its_link_is_no_session() {
     let idle = note("thread/status/changed", "kid", json!({"status": {"type": "idle"}}));
-    let events = in_turn(&[idle, turn("kid", "t2"), spawned(), turn("kid", "t3")]);
+    let prompt = started(json!({"type": "userMessage", "id": "m1"}));
+    let events = in_turn(&[prompt, idle, turn("kid", "t2"), spawned(), turn("kid", "t3")]);
     let expected =
         ["?/global(kid): Start Start", "top/global(kid): Start Start", "top/global(kid): Start Continuation"];
     assert_eq!(events.only(&LIFE)[1..], expected);
