@@ -201,6 +201,9 @@ impl<'a> Resolver<'a> {
         if let Some(home) = own.iter().find_map(|clues| self.began_as(address, clues)) {
             return home;
         }
+        if let Some(home) = own.iter().find_map(|clues| self.claimant_of_parent(address, clues)) {
+            return home;
+        }
         let locals = self.streams(Topic::Local(id));
         let is_global = |&stream: &StreamId| journal[stream].address.naming == Naming::Global;
         if address.naming == Naming::Id && !streams.iter().any(is_global) {
@@ -218,6 +221,13 @@ impl<'a> Resolver<'a> {
         let name = label
             .unwrap_or_else(|| Name { roaming: (is_global || place.unplaced) && !own.is_empty(), ..Name::local(id) });
         Home { agent: Some(Name { key: id.clone(), ..name }), ..place }
+    }
+
+    /// A trace knows an agent by the call that it ran in. Another source may say which agent that call started.
+    fn claimant_of_parent(&mut self, address: &Address, clues: &'a Clues) -> Option<Home> {
+        let call = self.call_of(clues.parent.get()?)?;
+        let claimant = &self.journal[self.claimant(address.session.as_deref(), &call)?].address;
+        if claimant.name == address.name { None } else { self.forward(claimant) }
     }
 
     /// Where an agent with these streams is: with the part that it ran in, where it was first said to be, or with its parent.

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { HOUR, assertHas, openModel } from "../support/model.js";
+import { HOUR, T0, assertHas, iso, openModel } from "../support/model.js";
 import { messages, request, span, toProtobuf, traceIdOf } from "./records/otlp.js";
 
 const LONG_REPLY = "The total is 6 €. ".repeat(40);
@@ -145,5 +145,40 @@ test("a subagent of Claude Code's that is cut short ends as its call does", asyn
       model.subagents().map((row) => [row.agentId, row.status, row.spawnToolUseId]),
       [["a1", status, "t1"]],
     );
+  }
+});
+
+test("a trace beside its producer's own log adds no agent, and its session's error fails none that went on", async (t) => {
+  const event = (at, type, data, agentId) => ({
+    type,
+    data,
+    agentId,
+    id: `e${at}`,
+    parentId: null,
+    timestamp: iso(T0 + at),
+  });
+  const log = [
+    event(0, "session.start", { sessionId: "s1" }),
+    event(10, "tool.execution_start", { toolCallId: "c1", toolName: "task", arguments: {} }),
+    event(20, "subagent.started", { toolCallId: "c1", agentName: "explore" }, "scout"),
+    event(80, "assistant.message", { content: "Found" }, "scout"),
+    event(81, "assistant.turn_end", {}, "scout"),
+  ];
+  const named = (name, more) => operation(name, { "gen_ai.conversation.id": "s1", ...more });
+  const trace = request([
+    span({ id: "run", parent: "call", from: 20, to: 50, error: "Session error" }, named("invoke_agent")),
+    span({ id: "call", parent: "root", from: 10, to: 90 }, named("execute_tool", { "gen_ai.tool.call.id": "c1" })),
+    span({ id: "root", from: 0, to: 100 }, named("invoke_agent")),
+  ]);
+  const sources = Object.entries({ "events.jsonl": log, "trace.json": [trace] });
+  for (const order of [sources, sources.toReversed()]) {
+    const model = await openModel(t);
+    model.at(HOUR);
+    for (const [source, records] of order) {
+      model.file(source, records);
+      model.swarm.getSnapshot();
+    }
+    assert.equal(model.subagents().length, 1);
+    assertHas(model.agent("scout"), { status: "completed", attempts: 1, spawnToolUseId: "c1" });
   }
 });

@@ -8,6 +8,8 @@ use crate::event::{Actor, Cause, Ending, Fact, Profile, Text, Usage, Who, Witnes
 use crate::readers::Out;
 use crate::view::Status;
 
+const SESSION_ERROR: &str = "Session error";
+
 pub(super) fn read(span: &Span, nesting: &Nesting, out: &mut Out) {
     // `gen_ai.agent.id` is no use here: it names the configured agent, and is the same for each of its runs.
     let run = span.get("gen_ai.agent.call.id").str().unwrap_or(span.id);
@@ -65,7 +67,10 @@ pub(super) fn describe_owner(span: &Span, out: &mut Out) {
 pub(super) fn ending<'a>(span: &Span<'a>) -> Ending<'a> {
     let Some(failure) = span.failure() else { return Ending::new(Status::Completed, Witness::Runtime) };
     let outcome = if failure.is_cancellation { Status::Stopped } else { Status::Failed };
-    Ending::new(outcome, Witness::Runtime).saying(failure.message)
+    // Copilot CLI ends every open span so when any one agent fails.
+    let is_anyones = failure.message.is_some_and(|message| message.take(SESSION_ERROR.len() + 1).text == SESSION_ERROR);
+    let ending = Ending::new(outcome, Witness::Runtime).saying(failure.message);
+    if is_anyones { Ending { witness: Witness::Parent, ..ending } } else { ending }
 }
 
 /// Tells the ending, with the span's output as the result of an agent that completed.
