@@ -8,7 +8,7 @@ import { threadIds, writeCodex } from "./generated/codex.js";
 import { writeCopilot } from "./generated/copilot.js";
 import * as gemini from "./generated/gemini.js";
 import * as opencode from "./generated/opencode.js";
-import { writeAppServer, writeCodexHooks } from "./generated/codex-live.js";
+import { writeAppServer, writeCodexHooks, writeExec } from "./generated/codex-live.js";
 import * as otlp from "./generated/otlp.js";
 import * as runtimes from "./generated/runtimes.js";
 import { byCallsAlone, makeScript, truthOf } from "./generated/script.js";
@@ -77,6 +77,13 @@ const FORMATS = {
     features: ["nesting", "background", "successes"],
     fields: without(WORK, "failedToolCount", "name"),
     linksLate: true,
+  },
+  "codex exec's output": {
+    write: writeExec,
+    adapt: byCallsAlone,
+    ids: threadIds,
+    features: [],
+    fields: [...LIFE, "result"],
   },
   "Codex's three live formats": {
     write: (steps) => [

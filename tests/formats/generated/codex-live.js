@@ -1,4 +1,4 @@
-// Writes a script as Codex tells it to a host: through its app server, or through its hooks.
+// Writes a script as Codex tells it to a host: through its app server, its hooks, or `codex exec --json`.
 import { T0 } from "../../support/model.js";
 import { pathOf, threadIds } from "./codex.js";
 import { write } from "./runtimes.js";
@@ -94,4 +94,39 @@ export function writeCodexHooks(steps, dialect = "multi_agent_v1") {
         ? [hook(at, agent, agent.parent ? "SubagentStop" : "Stop", { last_assistant_message: text })]
         : [],
   });
+}
+
+/** It shows the top thread alone, so a child begins with the call that spawns it and ends with one that waits for it. */
+export function writeExec(steps) {
+  const idOf = threadIds(steps);
+  const item = (stage, fields) => ({ type: `item.${stage}`, item: fields });
+  const itemOf = ({ id, child }) =>
+    child
+      ? { id, type: "collab_tool_call", tool: "spawn_agent", prompt: child.task }
+      : { id, type: "command_execution", command: "make" };
+  const about = (child, state) => ({ receiver_thread_ids: [idOf(child)], agents_states: { [idOf(child)]: state } });
+
+  const records = write(steps, () => "stdout", {
+    start: ({ agent, call }) =>
+      agent.parent
+        ? item("completed", { ...itemOf(call), ...about(agent, { status: "pending_init" }), status: "completed" })
+        : [{ type: "thread.started", thread_id: idOf(agent) }, { type: "turn.started" }],
+    reply: ({ id, calls, text }) => [
+      ...(text ? [item("completed", { id, type: "agent_message", text })] : []),
+      ...calls.map((call) => item("started", itemOf(call))),
+    ],
+    result: ({ call, status }) =>
+      call.child ? [] : item("completed", { ...itemOf(call), exit_code: status === "error" ? 1 : 0 }),
+    end({ agent, status, text }) {
+      if (!agent.parent) return { type: "turn.completed" };
+      const state = { status: status === "failed" ? "errored" : status, message: text };
+      return item("completed", {
+        id: `wait-${agent.id}`,
+        type: "collab_tool_call",
+        tool: "wait",
+        ...about(agent, state),
+      });
+    },
+  });
+  return records.map((each) => ({ ...each, record: { received_at: T0 + each.at, payload: each.record } }));
 }
