@@ -51,6 +51,7 @@ function describeAgent(agent: Agent, session: Session, { swarm, includeContent }
       "swarmlens.agent.type": agent.kind === "main" ? agent.type : null,
       "swarmlens.agent.background": agent.background,
       "swarmlens.agent.attempts": agent.attempts,
+      "swarmlens.agent.waiting_call_id": agent.attention?.toolUseId,
       "swarmlens.agent.phase": agent.phase,
       "swarmlens.usage.exact": tokens?.exact,
       "swarmlens.cost.usd": cost && { double: cost.usd },

@@ -115,7 +115,7 @@ fn tell_status(span: &Span, who: Who, status: &[u8], out: &mut Out) {
                 b"plan-proposed" => WaitKind::Plan,
                 _ => WaitKind::Permission,
             };
-            out.emit(who, Fact::Wait { kind, tool: None, call: None });
+            out.emit(who, Fact::Wait { kind, tool: None, call: span.get("swarmlens.agent.waiting_call_id").str() });
         }
         (_, b"unknown") => {}
         _ => out.emit(who, Fact::Alive),
