@@ -9,6 +9,8 @@ import type { PageSide } from "./protocol.js";
 const LEAST_PAUSE_MS = 16;
 /** After a snapshot the worker reads for this many times as long as it took. */
 const PAUSE_PER_COST = 8;
+/** A long pause makes the next snapshot costlier, and so would make the pause after it longer still. */
+const MOST_PAUSE_MS = 1000;
 
 export class Publisher {
   readonly #runtime: Runtime;
@@ -44,7 +46,7 @@ export class Publisher {
     if (this.#notifications.length > 0) this.#page.tell("notify", this.#notifications);
     this.#notifications = [];
     const end = performance.now();
-    this.#pausedUntil = end + Math.max(LEAST_PAUSE_MS, PAUSE_PER_COST * (end - start));
+    this.#pausedUntil = end + Math.min(Math.max(LEAST_PAUSE_MS, PAUSE_PER_COST * (end - start)), MOST_PAUSE_MS);
   }
 
   /** The time is checked at each change, since a stream of messages can keep a timer waiting. */

@@ -14,7 +14,8 @@ const fn with_slack(bytes: usize) -> usize {
 
 const STREAM: usize = 450;
 const AGENT: usize = 1_750;
-const SESSION: usize = 1_500;
+/// With its main agent, which it has whether or not any event tells of one.
+const SESSION: usize = 4_200;
 pub(super) const DELIVERY: usize = with_slack(size_of::<(u32, Delivery)>());
 /// A record that may be copied, with its place in the index of who holds it.
 pub(super) const COPYABLE: usize = 40;
