@@ -67,9 +67,12 @@ impl Lifetime {
         self.ended.filter(|ended| ended.closes(evidence)).or_else(|| self.died_after(evidence))
     }
 
-    /// When it was closed, unless it has been opened or has worked since.
+    /// When it was closed, unless it has been opened or has worked since. An opening with no time undoes no dated end.
     pub fn closed(&self, last_work: Option<Stamp>) -> Option<Stamp> {
-        self.closed_after(last_work).filter(|_| self.closed_after(self.opened).is_some())
+        self.closed_after(last_work).filter(|closed| {
+            let opened = self.opened.filter(|opened| opened.at().is_some() || closed.at().is_none());
+            self.closed_after(opened).is_some()
+        })
     }
 
     /// What no background agent outlives, if it came after `evidence`: the session's end, or its being opened again.

@@ -212,3 +212,12 @@ test("hooks are read only as their own producer's", async (t) => {
   assert.deepEqual(producers, { claude: "claude-code", codex: "codex" });
   assert.deepEqual(model.problems(), ["unrecognised-source"]);
 });
+
+test("saved hooks with no times do not reopen a session that its transcript closes", async (t) => {
+  const model = await read(t, (main) => {
+    main.prompt(0, "Index").answer(100, "Done").add(200, { type: "cost-state" });
+  });
+  assertHas(model.agent("s"), { status: "completed" });
+  model.file("hooks.jsonl", [hook("SessionStart", { source: "startup" }), hook("SessionEnd")]);
+  assertHas(model.agent("s"), { status: "completed" });
+});
