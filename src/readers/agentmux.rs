@@ -175,7 +175,8 @@ fn update_workflow(main: Who, id: WorkflowId, data: Data, out: &mut Out) {
 fn activity_item(who: Who, item: Value, out: &mut Out) {
     let (event, time) = (item.get("event_type"), item.get("timestamp"));
     let agent = if let Actor::Global(agent) = who.agent { agent } else { "" };
-    out.header.when = time.time().into();
+    // Items are relayed from a transcript, in batches that can repeat earlier ones.
+    (out.header.when, out.header.looks_back) = (time.time().into(), true);
     out.header.record_id =
         Some(fingerprint(fingerprint(fingerprint(0, agent), time.raw()), event.json(Limit::Bytes(usize::MAX)).text));
     let content = event.get("content");
