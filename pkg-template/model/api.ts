@@ -45,7 +45,7 @@ export type Format =
   | "swarmlens";
 
 /** US dollars for a million tokens. A missing cache price falls back to the one above it. */
-export interface Rates {
+export interface Price {
   input: number;
   output: number;
   /** Defaults to `input`. */
@@ -54,7 +54,13 @@ export interface Rates {
   cacheWrite?: number;
   /** Writes to the one-hour cache. Defaults to `cacheWrite`. */
   cacheWrite1h?: number;
+  /** The last one that holds for a reply takes the place of these rates. */
+  variants?: readonly PriceVariant[];
+  /** The most tokens that the model's context can hold. */
+  contextLimit?: number;
 }
+
+export type Rates = Omit<Price, "variants" | "contextLimit">;
 
 /** Rates for all the tokens of the replies that meet every condition given. */
 export interface PriceVariant extends Rates {
@@ -66,14 +72,6 @@ export interface PriceVariant extends Rates {
   above?: number;
   /** For fast mode, and for nothing else. Without such a variant, a fast reply's cost is partial. */
   fast?: boolean;
-}
-
-/** A model's rates. */
-export interface Price extends Rates {
-  /** The last one that holds for a reply takes the place of these rates. */
-  variants?: readonly PriceVariant[];
-  /** The most tokens that the model's context can hold. */
-  contextLimit?: number;
 }
 
 /** Prices by exact model name, or a function that is asked once for each model. */
@@ -310,8 +308,58 @@ export interface SaveOptions {
   includeContent?: boolean;
 }
 
-/** What can be asked of a model, and of a view of its past. An unknown id gives nothing. */
-export interface SwarmReads {
+/** What can be asked of a model, and of a view of its past. */
+export type SwarmReads = Pick<
+  Swarm,
+  | "getSnapshot"
+  | "subscribe"
+  | "agent"
+  | "result"
+  | "history"
+  | "thoughts"
+  | "runs"
+  | "segments"
+  | "segmentItems"
+  | "lane"
+  | "periods"
+  | "usage"
+  | "timing"
+  | "files"
+  | "search"
+  | "findText"
+  | "read"
+  | "readText"
+  | "readCall"
+  | "contextFor"
+>;
+
+/** A model as it was at some instant. It never changes. */
+export interface PastSwarm extends SwarmReads {
+  /** Frees it. Either it or its model may be disposed first. */
+  dispose: () => void;
+}
+
+/** A live model of a swarm. Every function works unbound. An unknown id gives `undefined`, `false` or an empty page. */
+export interface Swarm {
+  /** Reads every record that is whole, and keeps the rest for the next call with this source. */
+  ingest: (input: Input, options?: IngestOptions) => void;
+  /** No more bytes will come. More input under this name starts again at byte 0. */
+  end: (source?: string) => void;
+  /** Reads history, yielding so that the page stays responsive. */
+  load: (input: Loadable | Iterable<Loadable>, options?: LoadOptions) => Promise<void>;
+  /** Follows a feed of raw records or watcher chunks. */
+  connect: (feed: Feed, options?: SourceOptions) => Connection;
+
+  /** Returns its unsubscribe. */
+  on: <Type extends NotificationType>(type: Type, listener: (notification: NotificationOf<Type>) => void) => () => void;
+  /** Applies the deadlines that have passed, for hosts that own the clock. */
+  tick: () => void;
+  /**
+   * The model that the records dated up to `time` give, judged at `time`. An undated record may describe an agent that
+   * exists by then, and ends none. With `sessionId` it holds that session alone, and costs in step with it.
+   */
+  at: (time: number, options?: { sessionId?: string }) => PastSwarm;
+
   /** Frozen, and the same object until something changes. Unchanged rows keep their identity. */
   getSnapshot: () => Snapshot;
   /** Calls `listener` once after each batch of changes. Returns its unsubscribe. */
@@ -355,34 +403,6 @@ export interface SwarmReads {
   readCall: (entry: Entry) => Promise<ToolCall | null>;
   /** What a new child of this agent may see. */
   contextFor: (parentId: string, request: ContextRequest) => FilteredContext<Entry> | undefined;
-}
-
-/** A model as it was at some instant. It never changes. */
-export interface PastSwarm extends SwarmReads {
-  /** Frees it. Either it or its model may be disposed first. */
-  dispose: () => void;
-}
-
-/** A live model of a swarm. Every function works unbound. An unknown id gives `undefined`, `false` or an empty page. */
-export interface Swarm extends SwarmReads {
-  /** Reads every record that is whole, and keeps the rest for the next call with this source. */
-  ingest: (input: Input, options?: IngestOptions) => void;
-  /** No more bytes will come. More input under this name starts again at byte 0. */
-  end: (source?: string) => void;
-  /** Reads history, yielding so that the page stays responsive. */
-  load: (input: Loadable | Iterable<Loadable>, options?: LoadOptions) => Promise<void>;
-  /** Follows a feed of raw records or watcher chunks. */
-  connect: (feed: Feed, options?: SourceOptions) => Connection;
-
-  /** Returns its unsubscribe. */
-  on: <Type extends NotificationType>(type: Type, listener: (notification: NotificationOf<Type>) => void) => () => void;
-  /** Applies the deadlines that have passed, for hosts that own the clock. */
-  tick: () => void;
-  /**
-   * The model that the records dated up to `time` give, judged at `time`. An undated record may describe an agent that
-   * exists by then, and ends none. With `sessionId` it holds that session alone, and costs in step with it.
-   */
-  at: (time: number, options?: { sessionId?: string }) => PastSwarm;
 
   /** The model as bytes, which `restore`, `load` and the commands of this and every later release read. */
   save: (options?: SaveOptions) => Uint8Array<ArrayBuffer>;

@@ -1,5 +1,6 @@
 // What the server follows, and how that is going.
 import { existsSync } from "node:fs";
+import { minorPaths } from "../default-paths.js";
 import type { ServerStatus } from "./protocol.js";
 import type { ServerState } from "./routes.js";
 
@@ -12,7 +13,10 @@ export async function findSession(state: ServerState): Promise<boolean> {
 
 export async function statusOf(state: ServerState): Promise<ServerStatus> {
   const { stdin, sample, feed, inputs, session } = state;
-  const paths = state.paths.map((path) => ({ path, exists: existsSync(path) }));
+  const minor = minorPaths(state.paths);
+  const paths = state.paths
+    .map((path) => ({ path, exists: existsSync(path) }))
+    .filter(({ path, exists }) => exists || !minor.includes(path));
   if (sample) return { paths, stdin, sample };
   return {
     paths,
