@@ -172,7 +172,7 @@ test("markup in any text of an agent shows as text", async (t) => {
   ]);
   await treeRow(page, text("name")).click();
   await page.locator("swarm-detail .call-line").click();
-  await page.getByRole("option", { selected: true }).hover();
+  await page.getByRole("listbox").getByRole("option", { selected: true }).hover();
   await page.getByRole("tooltip").getByText(text("input")).waitFor();
   for (const place of "prompt name task type workflow phase tool input output message model result error verdict".split(
     " ",
