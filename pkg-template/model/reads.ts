@@ -52,9 +52,10 @@ export function readsOf(runtime: Runtime, records: Records): SwarmReads {
     },
     periods: (sessionId) => parse<Period[]>(runtime.core.periods(asId(sessionId))) ?? [],
     usage(options = {}) {
+      const core = runtime.pricedCore;
       checkUsageOptions(options);
       const { from, to, sessionId, groupBy = [], timeZone } = options;
-      const [core, offsetAt] = [runtime.pricedCore, offsetIn(timeZone)];
+      const offsetAt = offsetIn(timeZone);
       const utcOffsets = groupBy.includes("day") ? offsetsOn(parse<number[]>(core.usage_days()) ?? [], offsetAt) : [];
       return parse<UsageRow[]>(core.usage({ from, to, sessionId, groupBy, utcOffsets })) ?? [];
     },
