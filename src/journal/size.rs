@@ -13,7 +13,7 @@ const fn with_slack(bytes: usize) -> usize {
 }
 
 const STREAM: usize = 450;
-const AGENT: usize = 1_750;
+const AGENT: usize = 2_200;
 /// With its main agent, which it has whether or not any event tells of one.
 const SESSION: usize = 4_200;
 pub(super) const DELIVERY: usize = with_slack(size_of::<(u32, Delivery)>());
