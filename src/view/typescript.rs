@@ -1,9 +1,9 @@
-//! Generates the package's TypeScript types and unpackers from the Rust types, and fails when a checked-in copy is stale.
+//! Generates the package's TypeScript types, its unpackers and the manual's page of rows from the Rust types, and fails when a checked-in copy is stale.
 
 use super::*;
 use ts_rs::{Config, TS};
 
-const HEADER: &str = "// Generated from src/view. To update: UPDATE_TYPES=1 cargo test --lib typescript\n";
+const HEADER: &str = "Generated from src/view. To update: UPDATE_TYPES=1 cargo test --lib typescript";
 
 macro_rules! declarations {
     ($($type:ty),* $(,)?) => {{
@@ -61,11 +61,40 @@ fn typescript_unpackers_match_the_rust_types() {
     check("unpack.ts", &code);
 }
 
+/// The manual's reference for the rows is made of the same comments as the types.
+#[test]
+fn the_manuals_rows_match_the_rust_types() {
+    #[rustfmt::skip]
+    let declarations = declarations![
+        Snapshot, Session, Agent, Attention, Rollup, Context, Tokens, Cost, ModelUsage, Validation, Dispatch, Phase, Entry, Diagnostic,
+    ];
+    let mut page = format!("<!-- {HEADER} -->\n\n# Rows\n\n{ROWS_INTRODUCTION}\n");
+    for commented in declarations.split("/**").skip(1) {
+        let (comment, code) = commented.split_once("*/").unwrap();
+        let comment = comment.lines().map(|line| line.trim_start_matches([' ', '*'])).collect::<Vec<_>>().join(" ");
+        let (comment, code) = (comment.trim(), code.trim().trim_end_matches([',', ' ', '}', ';']));
+        page += &match code.strip_prefix("export type ").and_then(|rest| rest.split_once(" = ")) {
+            Some((name, _)) => format!("\n## {name}\n\n{comment}\n\n| Field | Type | Meaning |\n| --- | --- | --- |\n"),
+            None => code
+                .split_once(": ")
+                .map(|(key, kind)| format!("| `{key}` | `{}` | {comment} |\n", kind.replace('|', "\\|")))
+                .unwrap(),
+        };
+    }
+    compare("docs/rows.md", &page);
+}
+
+const ROWS_INTRODUCTION: &str = "Times are epoch milliseconds, and null means unknown. \
+    [Statuses](statuses.md) explains `Status`, `Reason` and `AttentionKind`, and [cost, time and files](usage.md) the other answers.";
+
 fn check(file: &str, code: &str) {
-    let (path, generated) =
-        (format!("{}/pkg-template/model/{file}", env!("CARGO_MANIFEST_DIR")), [HEADER, code].concat());
+    compare(&format!("pkg-template/model/{file}"), &format!("// {HEADER}\n{code}"));
+}
+
+fn compare(file: &str, generated: &str) {
+    let path = format!("{}/{file}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE_TYPES").is_some() {
-        std::fs::write(&path, &generated).unwrap();
+        std::fs::write(&path, generated).unwrap();
     }
     let checked_in = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     assert!(checked_in == generated, "{file} is stale. {HEADER}");
