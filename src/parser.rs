@@ -90,9 +90,19 @@ impl Parser {
         batch.items.extend(self.saved.take_if(|bytes| saved::is_whole(bytes)).map(Item::Saved));
     }
 
-    /// Whether the bytes that follow can be read without those so far.
-    pub fn can_resume(&self) -> bool {
-        self.head.starts_with(b"{") && self.held_bytes() == 0 && self.reading.readers.can_resume()
+    /// Whether the bytes from `offset` can be read without those before.
+    pub fn can_resume_at(&self, offset: u64) -> bool {
+        self.framing.is_at_rest() && self.framing.position().offset == offset && self.reading.readers.can_resume()
+    }
+
+    pub fn newlines(&self) -> u64 {
+        self.framing.position().newlines
+    }
+
+    /// Takes up a source where another parser could have resumed, after this many newlines.
+    pub fn follow(&mut self, newlines: u64) {
+        self.framing.follow(newlines);
+        self.reading.recognised = true;
     }
 
     /// Reads what only the source's end completes, and says so if nothing in it was an event.

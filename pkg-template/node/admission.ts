@@ -20,15 +20,18 @@ export async function admits(file: WatchedFile, open: OpenFile): Promise<boolean
   return verdict === true;
 }
 
-/** Leaves out the files that would not be admitted. One that cannot be read stays, so that its reader says why. */
-export async function likelySources(files: readonly WatchedFile[]): Promise<WatchedFile[]> {
+/**
+ * Leaves out the files that would not be admitted. One that cannot be read stays, so that its reader says why, and so
+ * does one that `wasSource`, so that its reader can forget it.
+ */
+export async function likelySources(files: readonly WatchedFile[], wasSource?: (file: WatchedFile) => boolean): Promise<WatchedFile[]> {
   const sources: WatchedFile[] = [];
   for (const file of files) {
     const known = verdicts.get(file);
-    const isSource =
-      known?.stamp === file.stamp
+    const isSource = wasSource?.(file) ||
+      (known?.stamp === file.stamp
         ? known.isSource
-        : file.role !== "plain" || (await withOpen(file, (open) => admits(file, open)).catch(() => true));
+        : file.role !== "plain" || (await withOpen(file, (open) => admits(file, open)).catch(() => true)));
     if (isSource) sources.push(file);
   }
   return sources;

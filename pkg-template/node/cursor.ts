@@ -36,6 +36,8 @@ export class Cursor {
   #resume: SourcePosition | undefined;
   /** The reader has an earlier reading of the file, which the next chunk replaces. */
   #replaces = false;
+  /** The reader has the file up to the offset from an earlier watch, and can read more only together with all that. */
+  #needsWhole = false;
   #offset = 0;
   #head: Uint8Array = NOTHING;
   #tail: Uint8Array = NOTHING;
@@ -86,7 +88,7 @@ export class Cursor {
 
   async *#sendPlain(file: WatchedFile, open: OpenFile, historyEnd: number | undefined): AsyncGenerator<Chunk> {
     const isSource = await admits(file, open);
-    if (isSource) await this.#takeUpResumed(open);
+    await this.#takeUpResumed(isSource ? open : null);
     if (this.#offset === 0 || !(await this.#stillHolds(open))) {
       if (open.inode !== this.#last?.inode) yield* this.#sendRenamed();
       // The writer of a rotated log keeps to the old file until it has opened the new one.
@@ -95,19 +97,28 @@ export class Cursor {
     }
     this.#last = { file, real: open.real, inode: open.inode };
     this.#renamedAt = null;
-    if (!isSource) return;
-    const to = Math.min(open.size, historyEnd ?? open.size);
+    const to = isSource ? Math.min(open.size, historyEnd ?? open.size) : 0;
+    if (this.#needsWhole && to > this.#offset) {
+      const known = this.#offset;
+      [this.#offset, this.#head, this.#tail] = [0, NOTHING, NOTHING];
+      [this.#needsWhole, this.#replaces] = [false, true];
+      for await (const bytes of blocksBetween(open.descriptor, 0, known)) yield this.#send(file, bytes, false);
+    }
     for await (const bytes of blocksBetween(open.descriptor, this.#offset, to)) {
       yield this.#send(file, bytes, historyEnd === undefined);
     }
+    // Nothing is left of what the reader has.
+    if (this.#replaces) yield this.#send(file, new Uint8Array(0), false);
   }
 
   /** A compressed file is history, and is whole. */
   async *#sendCompressed(file: WatchedFile, open: OpenFile): AsyncGenerator<Chunk> {
     if (!(await admits(file, open))) return;
-    const isKnown = (await this.#takeUpResumed(open)) && (await readContent(open, this.#offset, 1)).length === 0;
+    const isResumed = await this.#takeUpResumed(open);
+    const isKnown = isResumed && (await readContent(open, this.#offset, 1)).length === 0;
     this.#restart();
     if (isKnown) return;
+    this.#replaces ||= isResumed;
     for await (const bytes of decompress(blocksBetween(open.descriptor, 0, open.size))) {
       yield this.#send(file, bytes, false);
     }
@@ -140,17 +151,20 @@ export class Cursor {
     }
   }
 
-  /** Moves to where the reader had got in an earlier watch. Returns whether it can go on from there. */
-  async #takeUpResumed(open: OpenFile): Promise<boolean> {
+  /**
+   * Moves to where the reader had got in an earlier watch. Returns whether the file still has those bytes, which one
+   * that may not be sent has not.
+   */
+  async #takeUpResumed(open: OpenFile | null): Promise<boolean> {
     const position = this.#resume;
     this.#resume = undefined;
-    const ends = position && (await endsOf(open, position.offset));
-    const mustReadWhole = position?.whole === true && (await readContent(open, position.offset, 1)).length > 0;
-    if (!ends || markOf(...ends) !== position.mark || mustReadWhole) {
+    const ends = position && open && (await endsOf(open, position.offset));
+    if (!ends || markOf(...ends) !== position.mark) {
       this.#replaces ||= position !== undefined;
       return false;
     }
     this.#offset = position.offset;
+    this.#needsWhole = position.whole === true;
     [this.#head, this.#tail] = ends;
     return true;
   }
@@ -168,6 +182,7 @@ export class Cursor {
   }
 
   #restart(): void {
+    this.#needsWhole = false;
     this.#offset = 0;
     this.#head = this.#tail = NOTHING;
     this.#last = this.#renamedAt = null;

@@ -150,7 +150,7 @@ export class FolderWatch implements Watch {
 
   async #inScope(files: WatchedFile[]): Promise<WatchedFile[]> {
     const { session } = this.#options;
-    return likelySources(session === undefined ? files : await this.#catalog().filesOf(session, files));
+    return likelySources(session === undefined ? files : await this.#catalog().filesOf(session, files), this.#isResumed);
   }
 
   async *#run(): Chunks {
@@ -185,13 +185,15 @@ export class FolderWatch implements Watch {
     await this.#ready();
     const offered = await this.#inScope(mounts.flatMap((mount) => mount.files()));
     const isRequired = (file: WatchedFile): boolean =>
-      file.path === file.root.path || (this.#resume.size > 0 && this.#positionOf(file) !== undefined);
+      file.path === file.root.path || this.#isResumed(file);
     yield* this.#replay({ required: offered.filter(isRequired), offered });
   }
 
   #positionOf(file: WatchedFile): SourcePosition | undefined {
     return this.#resume.get(this.#mountOf(file)?.sourceOf(file.path) ?? "");
   }
+
+  #isResumed = (file: WatchedFile): boolean => this.#resume.size > 0 && this.#positionOf(file) !== undefined;
 
   /** Whether it has history that has not been sent. */
   #isUnread = (file: WatchedFile): boolean => {

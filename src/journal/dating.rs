@@ -45,6 +45,15 @@ pub(crate) struct SourceClock {
 }
 
 impl SourceClock {
+    /// The clock of a source whose last stated time was `previous`.
+    pub fn after(previous: Option<Millis>) -> Self {
+        Self { previous, high: None }
+    }
+
+    pub fn previous(&self) -> Option<Millis> {
+        self.previous
+    }
+
     /// `latest_now` is the furthest that the host's clock has been.
     pub fn date(&mut self, when: When, looks_back: bool, arrival: Arrival, latest_now: Millis) -> Dated {
         let absurd = matches!(when, When::Stated(time) if self.is_absurd(time, arrival.now));

@@ -1,7 +1,8 @@
 //! The journal: every event that the model was told, under the producer's own ids. It is the only truth.
 //!
-//! Events are appended and never change their meaning. Streams go when their owner is pruned, a rewritten file takes its events with it, and texts go only by the
-//! stated limits: the previews beyond `history_limit`, and the whole results of turns that are long past.
+//! Events are appended and never change their meaning. Streams go when their owner is pruned, a rewritten file takes
+//! its events with it, and texts go only by the stated limits: the previews beyond `history_limit`, and the whole
+//! results of turns that are long past.
 
 mod copies;
 mod dating;

@@ -214,11 +214,19 @@ pub(crate) struct Readers {
     /// The format of the last record that was claimed, which the next one most likely shares.
     latest: Format,
     latest_was_wrapped: bool,
+    /// Which readers have claimed a record.
+    has_claimed: [bool; FORMATS.len()],
 }
 
 impl Readers {
     pub fn new(source: Arc<String>) -> Self {
-        Self { source, readers: [const { None }; _], latest: Format::default(), latest_was_wrapped: false }
+        Self {
+            source,
+            readers: [const { None }; _],
+            latest: Format::default(),
+            latest_was_wrapped: false,
+            has_claimed: [false; _],
+        }
     }
 
     pub fn read(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
@@ -232,7 +240,9 @@ impl Readers {
 
     /// Whether the records that follow can be read without those so far.
     pub fn can_resume(&self) -> bool {
-        self.readers[self.latest.0].as_ref().is_some_and(|reader| reader.can_resume())
+        let mut in_use =
+            self.readers.iter().zip(self.has_claimed).filter_map(|(reader, used)| reader.as_ref().filter(|_| used));
+        self.has_claimed.contains(&true) && in_use.all(|reader| reader.can_resume())
     }
 
     fn unwrap(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
@@ -248,7 +258,7 @@ impl Readers {
             let header = Header { format: Format(index), when, ..Header::default() };
             let claimed = reader.read(record, &mut Out { header, sink });
             if claimed {
-                self.latest = Format(index);
+                (self.latest, self.has_claimed[index]) = (Format(index), true);
             }
             claimed
         })

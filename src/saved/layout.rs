@@ -4,7 +4,7 @@
 //! mapped to this layout, or a new version is added beside it.
 
 use super::wire::{Field, Reader, Writer, record, variants};
-use super::{SavedSource, SourcePosition};
+use super::{Bookmark, SavedSource, SourcePosition};
 use crate::event::*;
 use crate::options::ParentState;
 use crate::view::{AgentResult, Diagnostic, DiagnosticCode, EntryKind, Reason, Status, ToolStatus};
@@ -57,7 +57,8 @@ record!(Counts { tokens, exact, fast, scope });
 record!(StatedTotal { nano_usd, weight });
 record!(WorkflowName { run, task });
 record!(WorkflowReport { id, name, call, started_at, phases, member_count, members_done, outcome, error });
-record!(SavedSource { key, owners, position });
+record!(SavedSource { key, owners, bookmark });
+record!(Bookmark { position, newlines, time });
 record!(SourcePosition { source, offset, mark, whole });
 
 variants!(Naming { 0 => Session, 1 => Main, 2 => Id, 3 => Global, 4 => OfCall, 5 => Named, 6 => Part });

@@ -11,7 +11,7 @@ pub(crate) use redact::Redactor;
 
 use crate::hash::Key;
 use crate::journal::Journal;
-use crate::view::{Diagnostic, DiagnosticCode, SourcePosition};
+use crate::view::{Diagnostic, DiagnosticCode, Millis, SourcePosition};
 use wire::{Reader, Writer};
 use xxhash_rust::xxh64::xxh64;
 
@@ -64,7 +64,16 @@ impl RestoreError {
 pub(crate) struct SavedSource {
     pub key: Key,
     pub owners: Vec<Key>,
-    pub position: Option<SourcePosition>,
+    pub bookmark: Option<Bookmark>,
+}
+
+/// A source's position, with what reading on from there needs to know of the bytes before it.
+#[derive(Clone)]
+pub(crate) struct Bookmark {
+    pub position: SourcePosition,
+    pub newlines: u64,
+    /// The last time that a record stated. The undated records that follow take it.
+    pub time: Option<Millis>,
 }
 
 pub(crate) struct Saved {

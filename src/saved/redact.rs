@@ -77,7 +77,8 @@ impl Redactor {
         let text = match &mut content {
             Content::Host { said: HostSaid::Generated, .. } => return None,
             Content::Info { info, .. } => {
-                *info = Arc::new(Info { cwd: None, ..Info::clone(info) });
+                // Clients make a title from the first prompt, and some take its very words.
+                *info = Arc::new(Info { title: None, cwd: None, ..Info::clone(info) });
                 String::new()
             }
             Content::Describe { profile, .. } => {

@@ -77,6 +77,16 @@ impl Framer {
         self.position
     }
 
+    /// Counts the lines that came before its first byte.
+    pub fn follow(&mut self, newlines: u64) {
+        self.position.newlines = newlines;
+    }
+
+    /// Whether a new framer would make the same of the bytes that follow.
+    pub fn is_at_rest(&self) -> bool {
+        matches!(self.mode, Mode::Between) && self.pending.is_empty() && !(self.utf16 || self.sse || self.in_array)
+    }
+
     pub fn held_bytes(&self) -> usize {
         self.pending.capacity()
     }

@@ -14,7 +14,7 @@ pub(super) struct Origin {
     name: Arc<str>,
     /// Tells its events from those of other sources.
     tag: u32,
-    clock: SourceClock,
+    pub clock: SourceClock,
     /// The keys of the addresses that it has told of.
     addresses: KeySet,
     /// Keeps the agents that its history tells of from being judged before its end.

@@ -4,9 +4,10 @@ use super::intake::Origin;
 use super::{MemoryLimit, Swarm};
 use crate::event::Batch;
 use crate::hash::{Key, KeyMap};
+use crate::journal::SourceClock;
 use crate::options::{Feed, Replay};
 use crate::parser::{Expectation, Parser};
-use crate::saved::SavedSource;
+use crate::saved::{Bookmark, SavedSource};
 use crate::view::{DiagnosticCode, Millis, SourcePosition};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ const SOURCE_BYTES: usize = 1_000;
 pub(super) struct Sources {
     open: KeyMap<Box<Source>>,
     pub owners: super::owners::SourceOwners,
-    positions: KeyMap<SourcePosition>,
+    bookmarks: KeyMap<Bookmark>,
     /// What the open ones count for in the model's memory.
     pub bytes: usize,
     /// Used again for each slice.
@@ -29,35 +30,39 @@ pub(super) struct Sources {
 
 impl Sources {
     pub fn positions(&self) -> Vec<SourcePosition> {
-        let mut positions: Vec<_> = self.positions.values().cloned().collect();
+        let mut positions: Vec<_> = self.bookmarks.values().map(|bookmark| bookmark.position.clone()).collect();
         positions.sort_unstable_by(|a, b| a.source.cmp(&b.source));
         positions
     }
 
     /// Notes how far a source has got, if it is known what the bytes up to there were.
     fn note_position(&mut self, source: &Source, name: &str, mark: Option<&str>) {
-        let position = |mark: &str| SourcePosition {
-            source: name.to_owned(),
-            offset: source.received,
-            mark: mark.to_owned(),
-            whole: !source.parser.can_resume(),
+        let bookmark = |mark: &str| Bookmark {
+            newlines: source.parser.newlines(),
+            time: source.origin.clock.previous(),
+            position: SourcePosition {
+                source: name.to_owned(),
+                offset: source.received,
+                mark: mark.to_owned(),
+                whole: !source.parser.can_resume_at(source.received),
+            },
         };
-        self.positions.remove(&Key::of(name));
-        self.positions.extend(mark.map(|mark| (Key::of(name), position(mark))));
+        self.bookmarks.remove(&Key::of(name));
+        self.bookmarks.extend(mark.map(|mark| (Key::of(name), bookmark(mark))));
     }
 
     pub fn to_save(&self) -> Vec<SavedSource> {
-        let keys: BTreeSet<_> = self.owners.sources().chain(self.positions.keys().copied()).collect();
+        let keys: BTreeSet<_> = self.owners.sources().chain(self.bookmarks.keys().copied()).collect();
         keys.into_iter()
-            .map(|key| SavedSource { key, owners: self.owners.of(key), position: self.positions.get(&key).cloned() })
+            .map(|key| SavedSource { key, owners: self.owners.of(key), bookmark: self.bookmarks.get(&key).cloned() })
             .collect()
     }
 
     pub fn restore(&mut self, sources: Vec<SavedSource>) {
-        for SavedSource { key, owners, position } in sources {
+        for SavedSource { key, owners, bookmark } in sources {
             owners.into_iter().for_each(|owner| self.owners.add(key, owner));
-            if let Some(position) = position {
-                self.positions.entry(key).or_insert(position);
+            if let Some(bookmark) = bookmark {
+                self.bookmarks.entry(key).or_insert(bookmark);
             }
         }
     }
@@ -161,7 +166,7 @@ impl Swarm {
             self.known.journal.trim(stream);
         }
         // Its diagnostics and its position go when the last of its owners is pruned.
-        if !self.diagnostics.concern(Key::of(source)) && !self.sources.positions.contains_key(&Key::of(source)) {
+        if !self.diagnostics.concern(Key::of(source)) && !self.sources.bookmarks.contains_key(&Key::of(source)) {
             self.sources.owners.forget(Key::of(source));
         }
         self.close(origin, bytes);
@@ -211,7 +216,15 @@ impl Swarm {
         }
         let received = feed.offset.unwrap_or(0);
         self.diagnostics.set_cut_short(Key::of(feed.source), false);
-        let (parser, origin) = (Parser::new(feed.source, received, &self.known.options), Origin::new(feed.source));
+        let (mut parser, mut origin) =
+            (Parser::new(feed.source, received, &self.known.options), Origin::new(feed.source));
+        if let Some(Bookmark { position, newlines, time }) = self.sources.bookmarks.get(&Key::of(feed.source))
+            && position.offset == received
+            && !position.whole
+        {
+            parser.follow((*newlines).min(received));
+            origin.clock = SourceClock::after(*time);
+        }
         (Box::new(Source { parser, origin, received, last_feed: LastFeed::default(), bytes: 0 }), bytes)
     }
 
@@ -232,7 +245,7 @@ impl Swarm {
     /// Drops a source whose last owner has been pruned.
     pub(super) fn drop_source(&mut self, key: Key) {
         self.diagnostics.forget(key);
-        self.sources.positions.remove(&key);
+        self.sources.bookmarks.remove(&key);
         if let Some(source) = self.sources.open.remove(&key) {
             self.close(source.origin, source.bytes);
         }

@@ -52,6 +52,17 @@ impl Framing {
         }
     }
 
+    /// Takes up a source of text, which had this many newlines before.
+    pub fn follow(&mut self, newlines: u64) {
+        self.is_protobuf = Some(false);
+        self.text.follow(newlines);
+    }
+
+    /// Whether it is between two records of text.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_protobuf == Some(false) && self.text.is_at_rest()
+    }
+
     /// Goes on at `offset` after a gap, in the same encoding.
     pub fn restart(&mut self, offset: u64, max_record_bytes: usize) {
         (self.text, self.protobuf) = (Framer::new(offset, max_record_bytes), Resources::new(offset, max_record_bytes));
