@@ -6,7 +6,7 @@ import { buildAll } from "../scripts/lib/build-all.mjs";
 import { ScriptError, main, runNode } from "../scripts/lib/programs.mjs";
 import { runSteps } from "../scripts/lib/steps.mjs";
 
-const TAKE_A_FOLDER = ["shape", "throughput", "report", "worker"];
+const TAKE_A_FOLDER = ["shape", "throughput", "report", "worker", "restore"];
 const NAMES = [...TAKE_A_FOLDER, "memory", "estimate", "plateau", "update", "scaling", "usage", "ui"];
 
 /** @param {string} given */

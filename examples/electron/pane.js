@@ -1,4 +1,30 @@
-swarmlens.createSwarm({ readSource: window.agents.read }).then((swarm) => {
-  swarm.connect(window.agents.subscribe);
+const { agents, swarmlens } = window;
+
+async function openSwarm() {
+  const options = { readSource: agents.read };
+  try {
+    return await swarmlens.createWorkerSwarm({ ...options, restore: await agents.saved() });
+  } catch (error) {
+    // The files can be read again. Only names and dismissals are lost.
+    console.warn("Starting without the saved model.", error);
+    return swarmlens.createWorkerSwarm(options);
+  }
+}
+
+function keepSaved(swarm) {
+  let saved = swarm.getSnapshot();
+  async function save() {
+    if (saved === swarm.getSnapshot()) return;
+    saved = swarm.getSnapshot();
+    await agents.save(await swarm.save());
+  }
+  setInterval(save, 15_000);
+  addEventListener("blur", save);
+}
+
+openSwarm().then(async (swarm) => {
   document.querySelector("swarm-view").swarm = swarm;
+  keepSaved(swarm);
+  const resume = await swarm.positions();
+  await swarm.connect((listener) => agents.subscribe(listener, resume));
 });

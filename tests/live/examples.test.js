@@ -82,20 +82,37 @@ test("the Electron example's main, preload and pane work together, with Chromium
   put(project, "node_modules/electron/index.js", `export * from "${import.meta.resolve("./support/electron.js")}";`);
   const folder = path.join(recordedRun(t), "projects");
   const page = (host.page = await newPage(t, browser));
+  host.userData = tempFolder(t);
   process.argv.splice(2, Infinity, folder);
   await import(pathToFileURL(path.join(project, "main.js")).href);
 
   await agentRow(page, "Check the cart", "completed").waitFor();
   const finish = startAgent(folder, "a1", "Count the orders");
   await agentRow(page, "Count the orders", "running").waitFor();
+  const saving = once(host.calls, "swarm:save");
+  await page.locator("swarm-view").evaluate(async ({ swarm }) => {
+    await swarm.rename("a1", "My count");
+    dispatchEvent(new Event("blur"));
+  });
+  await saving;
   await page.reload();
+  const sent = [];
+  host.calls.on("swarm:next", (chunk) => chunk?.kind === "data" && sent.push(chunk.source));
   finish();
-  await agentRow(page, "Count the orders", "completed").waitFor();
+  await agentRow(page, "My count", "completed").waitFor();
+  await agentRow(page, "Check the cart", "completed").waitFor();
+  assert.ok(sent.length > 0 && sent.every((source) => source.includes("agent-a1.")), String(sent));
+  assert.equal(page.workers().length, 1);
 
   const inPane = await page.locator("swarm-view").evaluate(async ({ swarm }) => {
     const { id } = swarm.getSnapshot().agents.find(({ agentId }) => agentId === "a1");
-    return [await swarm.readText(swarm.history(id).items[0]), typeof require, typeof process, location.protocol];
+    const { items } = await swarm.history(id);
+    return [await swarm.readText(items[0]), typeof require, typeof process, location.protocol];
   });
   assert.deepEqual(inPane, ["Count the orders.", "undefined", "undefined", "file:"]);
   assert.equal(host.windows[0].webPreferences.contextIsolation, true);
+
+  for (const name of fs.readdirSync(host.userData)) fs.truncateSync(path.join(host.userData, name), 100);
+  await page.reload();
+  await agentRow(page, "Count the orders", "completed").waitFor();
 });
