@@ -8,10 +8,10 @@ import { Rereader } from "./rereader.js";
 import { say } from "./say.js";
 import { UsageError, parseFlags, wholeNumber } from "./usage.js";
 
-const FORMATS = [...EXPORT_FORMATS, "html"] as const;
+const FORMATS = [...EXPORT_FORMATS, "html", "saved"] as const;
 
 /** Asks for the next piece only when the output has room, so that a slow reader makes nothing pile up. */
-async function print(pieces: Iterable<string>): Promise<void> {
+async function print(pieces: Iterable<string | Uint8Array>): Promise<void> {
   for (const piece of pieces) if (!process.stdout.write(piece)) await once(process.stdout, "drain");
 }
 
@@ -39,6 +39,9 @@ export async function run(args: string[]): Promise<number> {
   const maxRequestBytes = limit === undefined ? null : wholeNumber("max-request-bytes", limit);
   if (maxRequestBytes === 0) throw new UsageError("--max-request-bytes must be at least 1.");
   if (maxRequestBytes && format !== "otlp") throw new UsageError("--max-request-bytes is for --format otlp only.");
+  if (format === "saved" && process.stdout.isTTY) {
+    throw new UsageError("A saved model is not text. Send it to a file: > run.swarmlens");
+  }
 
   const { session: sessionId, "include-content": includeContent } = values;
   const rereader = format === "html" && includeContent ? new Rereader() : undefined;
@@ -57,6 +60,8 @@ export async function run(args: string[]): Promise<number> {
   const options = { sessionId, includeContent };
   if (format === "html") {
     await print(await htmlPieces(swarm, { ...options, now: at, prices }));
+  } else if (format === "saved") {
+    await print([swarm.save({ sessionId, includeContent: includeContent === true })]);
   } else if (maxRequestBytes === null) {
     await print(format === "otlp" ? exportOtlpPieces(swarm, options) : [exportSwarm(swarm, format, options)]);
   } else {

@@ -12,7 +12,7 @@ const HELP = `Usage: swarmlens [PATH...] [--port N] [--no-open] [--session ID] [
        swarmlens report PATH... [--json] [--now TIME | --at TIME] [--session ID]
                         [--since WHEN] [--timing] [--fail-on STATUSES] [--max-cost USD]
        swarmlens usage [PATH...] [--since WHEN] [--until WHEN] [--by GROUPS] [--json]
-       swarmlens export PATH... --format otlp|trace|markdown|html [--session ID]
+       swarmlens export PATH... --format otlp|trace|markdown|html|saved [--session ID]
                         [--include-content] [--max-request-bytes N] [--now TIME]
 
   (none)   Show agents live in the browser
