@@ -8,7 +8,7 @@ mod record;
 use crate::event::{Batch, Item};
 use crate::hash::Key;
 use crate::options::Options;
-use crate::readers::{Format, Framing, Readers};
+use crate::readers::{Format, Framing, ReaderMemory, Readers};
 use crate::saved;
 use crate::scan::{Flaw, Loss, Position, Records, Value};
 use crate::view::DiagnosticCode;
@@ -99,9 +99,14 @@ impl Parser {
         self.framing.position().newlines
     }
 
+    pub fn reader_memory(&mut self) -> ReaderMemory {
+        self.reading.readers.memory()
+    }
+
     /// Takes up a source where another parser could have resumed, after this many newlines.
-    pub fn follow(&mut self, newlines: u64) {
+    pub fn follow(&mut self, newlines: u64, memory: ReaderMemory) {
         self.framing.follow(newlines);
+        self.reading.readers.follow(memory);
         self.reading.recognised = true;
     }
 

@@ -1,9 +1,7 @@
-const { agents, swarmlens } = window;
-
 async function openSwarm() {
-  const options = { readSource: agents.read };
+  const options = { readSource: window.agents.read };
   try {
-    return await swarmlens.createWorkerSwarm({ ...options, restore: await agents.saved() });
+    return await swarmlens.createWorkerSwarm({ ...options, restore: await window.agents.saved() });
   } catch (error) {
     // The files can be read again. Only names and dismissals are lost.
     console.warn("Starting without the saved model.", error);
@@ -16,7 +14,7 @@ function keepSaved(swarm) {
   async function save() {
     if (saved === swarm.getSnapshot()) return;
     saved = swarm.getSnapshot();
-    await agents.save(await swarm.save());
+    await window.agents.save(await swarm.save());
   }
   setInterval(save, 15_000);
   addEventListener("blur", save);
@@ -26,5 +24,5 @@ openSwarm().then(async (swarm) => {
   document.querySelector("swarm-view").swarm = swarm;
   keepSaved(swarm);
   const resume = await swarm.positions();
-  await swarm.connect((listener) => agents.subscribe(listener, resume));
+  await swarm.connect((listener) => window.agents.subscribe(listener, resume));
 });

@@ -24,11 +24,15 @@ export async function admits(file: WatchedFile, open: OpenFile): Promise<boolean
  * Leaves out the files that would not be admitted. One that cannot be read stays, so that its reader says why, and so
  * does one that `wasSource`, so that its reader can forget it.
  */
-export async function likelySources(files: readonly WatchedFile[], wasSource?: (file: WatchedFile) => boolean): Promise<WatchedFile[]> {
+export async function likelySources(
+  files: readonly WatchedFile[],
+  wasSource?: (file: WatchedFile) => boolean,
+): Promise<WatchedFile[]> {
   const sources: WatchedFile[] = [];
   for (const file of files) {
     const known = verdicts.get(file);
-    const isSource = wasSource?.(file) ||
+    const isSource =
+      wasSource?.(file) ||
       (known?.stamp === file.stamp
         ? known.isSource
         : file.role !== "plain" || (await withOpen(file, (open) => admits(file, open)).catch(() => true)));

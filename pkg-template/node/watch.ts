@@ -150,7 +150,10 @@ export class FolderWatch implements Watch {
 
   async #inScope(files: WatchedFile[]): Promise<WatchedFile[]> {
     const { session } = this.#options;
-    return likelySources(session === undefined ? files : await this.#catalog().filesOf(session, files), this.#isResumed);
+    return likelySources(
+      session === undefined ? files : await this.#catalog().filesOf(session, files),
+      this.#isResumed,
+    );
   }
 
   async *#run(): Chunks {
@@ -184,8 +187,7 @@ export class FolderWatch implements Watch {
   async *#replayMounts(mounts: Mount[]): Chunks {
     await this.#ready();
     const offered = await this.#inScope(mounts.flatMap((mount) => mount.files()));
-    const isRequired = (file: WatchedFile): boolean =>
-      file.path === file.root.path || this.#isResumed(file);
+    const isRequired = (file: WatchedFile): boolean => file.path === file.root.path || this.#isResumed(file);
     yield* this.#replay({ required: offered.filter(isRequired), offered });
   }
 

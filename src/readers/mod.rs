@@ -32,10 +32,24 @@ trait Reader: Send {
     /// record that it does not claim.
     fn read(&mut self, record: Value, out: &mut Out) -> bool;
 
-    /// Whether a new reader would make the same of the records that follow as this one.
+    /// Whether a new reader that is given the `memory` would make the same of the records that follow as this one.
     fn can_resume(&self) -> bool {
         false
     }
+
+    /// The part of what it remembers that outlasts it, if it has one.
+    fn memory(&mut self) -> Option<&mut ReaderMemory> {
+        None
+    }
+}
+
+/// What a reader takes over when it goes on with a source that another one began. It is saved with the model.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ReaderMemory {
+    /// The latest time of any record.
+    pub latest: Option<crate::view::Millis>,
+    /// The client runs in a terminal, where one process can go through several sessions.
+    pub is_interactive: bool,
 }
 
 /// Makes a reader for the source with this name, which for a file is its path.
@@ -216,6 +230,8 @@ pub(crate) struct Readers {
     latest_was_wrapped: bool,
     /// Which readers have claimed a record.
     has_claimed: [bool; FORMATS.len()],
+    /// What a reader begins with.
+    inherited: ReaderMemory,
 }
 
 impl Readers {
@@ -226,6 +242,7 @@ impl Readers {
             latest: Format::default(),
             latest_was_wrapped: false,
             has_claimed: [false; _],
+            inherited: ReaderMemory::default(),
         }
     }
 
@@ -245,6 +262,15 @@ impl Readers {
         self.has_claimed.contains(&true) && in_use.all(|reader| reader.can_resume())
     }
 
+    pub fn memory(&mut self) -> ReaderMemory {
+        self.readers.iter_mut().flatten().find_map(|reader| reader.memory().copied()).unwrap_or(self.inherited)
+    }
+
+    /// Takes over from the readers of the records before. It comes before the first `read`.
+    pub fn follow(&mut self, memory: ReaderMemory) {
+        self.inherited = memory;
+    }
+
     fn unwrap(&mut self, format: Option<Format>, record: Value, sink: &mut dyn Sink) -> bool {
         Wrapper::of(record)
             .is_some_and(|wrapper| wrapper.open(sink, |payload, when, sink| self.offer(format, payload, when, sink)))
@@ -254,7 +280,13 @@ impl Readers {
     fn offer(&mut self, format: Option<Format>, record: Value, when: When, sink: &mut dyn Sink) -> bool {
         let (Format(first), tries) = format.map_or((self.latest, FORMATS.len()), |format| (format, 1));
         (first..first + tries).map(|index| index % FORMATS.len()).any(|index| {
-            let reader = self.readers[index].get_or_insert_with(|| FORMATS[index].2(&self.source));
+            let reader = self.readers[index].get_or_insert_with(|| {
+                let mut reader = FORMATS[index].2(&self.source);
+                if let Some(memory) = reader.memory() {
+                    *memory = self.inherited;
+                }
+                reader
+            });
             let header = Header { format: Format(index), when, ..Header::default() };
             let claimed = reader.read(record, &mut Out { header, sink });
             if claimed {

@@ -7,6 +7,7 @@ use super::wire::{Field, Reader, Writer, record, variants};
 use super::{Bookmark, SavedSource, SourcePosition};
 use crate::event::*;
 use crate::options::ParentState;
+use crate::readers::ReaderMemory;
 use crate::view::{AgentResult, Diagnostic, DiagnosticCode, EntryKind, Reason, Status, ToolStatus};
 
 variants!(Content {
@@ -58,7 +59,8 @@ record!(StatedTotal { nano_usd, weight });
 record!(WorkflowName { run, task });
 record!(WorkflowReport { id, name, call, started_at, phases, member_count, members_done, outcome, error });
 record!(SavedSource { key, owners, bookmark });
-record!(Bookmark { position, newlines, time });
+record!(Bookmark { position, newlines, time, memory });
+record!(ReaderMemory { latest, is_interactive });
 record!(SourcePosition { source, offset, mark, whole });
 
 variants!(Naming { 0 => Session, 1 => Main, 2 => Id, 3 => Global, 4 => OfCall, 5 => Named, 6 => Part });

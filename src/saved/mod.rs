@@ -11,6 +11,7 @@ pub(crate) use redact::Redactor;
 
 use crate::hash::Key;
 use crate::journal::Journal;
+use crate::readers::ReaderMemory;
 use crate::view::{Diagnostic, DiagnosticCode, Millis, SourcePosition};
 use wire::{Reader, Writer};
 use xxhash_rust::xxh64::xxh64;
@@ -74,6 +75,7 @@ pub(crate) struct Bookmark {
     pub newlines: u64,
     /// The last time that a record stated. The undated records that follow take it.
     pub time: Option<Millis>,
+    pub memory: ReaderMemory,
 }
 
 pub(crate) struct Saved {

@@ -36,10 +36,11 @@ impl Sources {
     }
 
     /// Notes how far a source has got, if it is known what the bytes up to there were.
-    fn note_position(&mut self, source: &Source, name: &str, mark: Option<&str>) {
+    fn note_position(&mut self, source: &mut Source, name: &str, mark: Option<&str>) {
         let bookmark = |mark: &str| Bookmark {
             newlines: source.parser.newlines(),
             time: source.origin.clock.previous(),
+            memory: source.parser.reader_memory(),
             position: SourcePosition {
                 source: name.to_owned(),
                 offset: source.received,
@@ -106,7 +107,7 @@ impl Swarm {
             Ok(())
         });
         if outcome.is_err() || end.is_none_or(|end| end == source.received) {
-            self.sources.note_position(&source, feed.source, feed.mark.filter(|_| outcome.is_ok()));
+            self.sources.note_position(&mut source, feed.source, feed.mark.filter(|_| outcome.is_ok()));
         }
         self.sources.open.insert(Key::of(feed.source), source);
         outcome
@@ -218,11 +219,11 @@ impl Swarm {
         self.diagnostics.set_cut_short(Key::of(feed.source), false);
         let (mut parser, mut origin) =
             (Parser::new(feed.source, received, &self.known.options), Origin::new(feed.source));
-        if let Some(Bookmark { position, newlines, time }) = self.sources.bookmarks.get(&Key::of(feed.source))
+        if let Some(Bookmark { position, newlines, time, memory }) = self.sources.bookmarks.get(&Key::of(feed.source))
             && position.offset == received
             && !position.whole
         {
-            parser.follow((*newlines).min(received));
+            parser.follow((*newlines).min(received), *memory);
             origin.clock = SourceClock::after(*time);
         }
         (Box::new(Source { parser, origin, received, last_feed: LastFeed::default(), bytes: 0 }), bytes)

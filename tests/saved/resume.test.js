@@ -16,6 +16,10 @@ const firstLines = (count) => `${WHOLE.toString().split("\n").slice(0, count).jo
 const turn = new Transcript(SESSION).prompt(10_000, "And the refunds?").answer(11_000, "They are right.");
 const TURN = `${turn.lines.join("\n")}\n`;
 const HALF = WHOLE.subarray(0, -200);
+/** Lines without a time, which belong after those before them. */
+const titled = (aiTitle) => lines({ type: "ai-title", sessionId: SESSION, aiTitle });
+const LEFT = lines({ type: "cost-state", sessionId: SESSION });
+const IN_TERMINAL = WHOLE.toString().replaceAll('"sessionId"', '"entrypoint":"cli","sessionId"');
 const HOOKS = [lines(hook("SubagentStart", "h1", "s2")), lines(hook("SubagentStop", "h1", "s2"))];
 
 /** The file that changes, what it holds before and after, and the offsets from which it is then sent. */
@@ -23,6 +27,13 @@ const CHANGES = {
   unchanged: [MAIN.source, WHOLE, WHOLE, []],
   "grown by a turn": [MAIN.source, WHOLE, WHOLE + TURN, [WHOLE.length]],
   "grown by a damaged line and a turn": [MAIN.source, WHOLE, `${WHOLE}{"type":\n${TURN}`, [WHOLE.length]],
+  "grown by a new title": [
+    MAIN.source,
+    WHOLE + titled("B"),
+    WHOLE + titled("B") + titled("A"),
+    [Buffer.byteLength(WHOLE + titled("B"))],
+  ],
+  "left by its terminal": [MAIN.source, IN_TERMINAL, IN_TERMINAL + LEFT, [Buffer.byteLength(IN_TERMINAL)]],
   "grown in mid-turn": [MAIN.source, firstLines(2), WHOLE, [0]],
   "rewritten to the same length": [MAIN.source, WHOLE, WHOLE.toString().replace("the shop", "the mill"), [0]],
   "rewritten shorter": [MAIN.source, WHOLE + TURN, firstLines(2), [0]],
@@ -73,7 +84,10 @@ for (const [kind, create] of Object.entries(MODELS)) {
         put(folder, file, after);
         const { swarm, mirror } = await follow(t, await open(t, { restore }, create), folder);
         const sent = mirror.ofKind("data");
-        assert.deepEqual(sent.slice(0, 1).map(({ offset }) => offset), starts);
+        assert.deepEqual(
+          sent.slice(0, 1).map(({ offset }) => offset),
+          starts,
+        );
         assert.ok(sent.every(({ source, bytes }) => source === file && !Buffer.from(bytes).includes("secret")));
         await assertAsCold(t, swarm, folder);
       });

@@ -5,7 +5,7 @@ use super::notification::is_notification;
 use super::prompt::UserText;
 use super::{compacted, cut_off, is_unique, outcome, retry_notice, tell_identity, turn_end, usage};
 use crate::event::{Actor, Cause, Ending, Fact, SessionInfo, Text, When, Who, Witness};
-use crate::readers::Out;
+use crate::readers::{Out, ReaderMemory};
 use crate::scan::{Value, fields};
 use crate::view::{EntryKind, Millis, Status};
 
@@ -45,12 +45,10 @@ pub(super) fn tell_permission_mode(who: Who, record: Value, out: &mut Out) {
 
 #[derive(Default)]
 pub(super) struct ClientLines {
-    /// The latest time of any line, and of one that was copied from another session.
-    pub latest: Option<Millis>,
+    pub memory: ReaderMemory,
+    /// The latest time of a line that was copied from another session.
     pub latest_copy: Option<Millis>,
-    /// The client runs in a terminal, where one process can go through several sessions.
-    pub is_interactive: bool,
-    /// What `latest` was at the last `cost-state`.
+    /// What the latest time was at the last `cost-state`.
     closed_after: Option<Option<Millis>>,
     /// The session went on in another process, and has not been resumed since.
     has_moved: bool,
@@ -71,7 +69,7 @@ impl ClientLines {
         }
         // Most of the rest have no time of their own, and belong after the records before them.
         if out.header.when == When::Missing {
-            out.header.when = self.latest.map_or(When::Timeless, When::Stated);
+            out.header.when = self.memory.latest.map_or(When::Timeless, When::Stated);
         }
         match kind {
             b"queue-operation" => {
@@ -114,14 +112,14 @@ impl ClientLines {
         let started = started.time();
         // The duration leaves out any pause before a resume, so their sum is never too late.
         let ended = started.zip(duration.number()).map(|(started, duration)| started.saturating_add(duration as i64));
-        out.header.when = self.latest.max(ended).map_or(out.header.when, When::Stated);
+        out.header.when = self.memory.latest.max(ended).map_or(out.header.when, When::Stated);
         // A fork that was made on the command line goes on counting from its origin's total.
         let is_inherited = started.is_some() && started <= self.latest_copy;
         if !is_inherited && !unpriced.is_true() {
             usage::tell_costs(main, record.get("modelUsage"), out);
         }
-        let is_repeat = self.closed_after.replace(self.latest) == Some(self.latest);
-        let goes_on = self.has_moved || (self.is_interactive && !is_repeat);
+        let is_repeat = self.closed_after.replace(self.memory.latest) == Some(self.memory.latest);
+        let goes_on = self.has_moved || (self.memory.is_interactive && !is_repeat);
         out.emit(main, if goes_on { Fact::SessionReplaced } else { Fact::SessionEnd });
     }
 }

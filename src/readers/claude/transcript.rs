@@ -6,7 +6,7 @@ use super::path::Ids;
 use super::{files, lookalikes, team, tell_identity};
 use crate::event::{Actor, Channel, Fact, Profile, Role, SessionInfo, When, Who, WorkflowId};
 use crate::hash::{Key, KeyMap, fingerprint};
-use crate::readers::{Out, Reader};
+use crate::readers::{Out, Reader, ReaderMemory};
 use crate::scan::{Value, fields, is_same};
 
 pub(in crate::readers) fn reader(source: &str) -> Box<dyn Reader> {
@@ -58,6 +58,10 @@ impl Reader for Transcript {
     fn can_resume(&self) -> bool {
         let has_copies = self.is_inheriting || self.copied_from.is_some();
         self.messages.is_at_rest() && self.client.is_at_rest() && self.inline.roots.is_empty() && !has_copies
+    }
+
+    fn memory(&mut self) -> Option<&mut ReaderMemory> {
+        Some(&mut self.client.memory)
     }
 
     fn read(&mut self, record: Value, out: &mut Out) -> bool {
@@ -115,7 +119,7 @@ impl Reader for Transcript {
         }
 
         let time = timestamp.time();
-        self.client.latest = self.client.latest.max(time);
+        self.client.memory.latest = self.client.memory.latest.max(time);
         out.header.when = time.into();
         out.header.record_id = uuid.is_some().then(|| fingerprint(0, uuid.tag()));
         let agent_id = match agent.str() {
@@ -184,7 +188,7 @@ impl Transcript {
         let info = SessionInfo { cwd: record.get("cwd").str(), ..SessionInfo::default() };
         out.emit(who.other(Actor::Main), Fact::Session(info));
         if who.agent == Actor::Main {
-            self.client.is_interactive = record.get("entrypoint").is("cli");
+            self.client.memory.is_interactive = record.get("entrypoint").is("cli");
             if team::join_from_pane(who, record.get("agentName"), record.get("teamName"), out) {
                 self.messages.note_teammate(who);
             }
