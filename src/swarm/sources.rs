@@ -49,7 +49,7 @@ impl Sources {
             },
         };
         self.bookmarks.remove(&Key::of(name));
-        self.bookmarks.extend(mark.map(|mark| (Key::of(name), bookmark(mark))));
+        self.bookmarks.extend(mark.map(bookmark).map(|bookmark| (Key::of(name), bookmark)));
     }
 
     pub fn to_save(&self) -> Vec<SavedSource> {
