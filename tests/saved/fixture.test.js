@@ -18,7 +18,10 @@ test("it opens with its rows, its entries and their whole texts", async (t) => {
 test("reading its sources again adds nothing", async (t) => {
   const swarm = await restore(t);
   const before = await contents(swarm);
-  await readAll(swarm, EXPECTED.positions.map(({ source }) => ({ source, bytes: readFixture(source) })));
+  await readAll(
+    swarm,
+    EXPECTED.positions.map(({ source }) => ({ source, bytes: readFixture(source) })),
+  );
   // The damaged line has now been met twice.
   assert.deepEqual({ ...(await contents(swarm)), diagnostics: [] }, { ...before, diagnostics: [] });
 });
@@ -34,7 +37,12 @@ test("a watcher has nothing to send it", async (t) => {
 function layoutInManual() {
   const manual = fs.readFileSync(new URL("../../docs/saved-models.md", import.meta.url), "utf8");
   const [records, choices] = [...manual.matchAll(/```text\n(.*?)```/gs)].map(([, block]) =>
-    Object.fromEntries(block.trim().split(/\n(?=\w)/).map((line) => line.match(/(\w+) +(.*)/s).slice(1))),
+    Object.fromEntries(
+      block
+        .trim()
+        .split(/\n(?=\w)/)
+        .map((line) => line.match(/(\w+) +(.*)/s).slice(1)),
+    ),
   );
   for (const [name, cases] of Object.entries(choices)) choices[name] = cases.match(/\w+(\(.*?\))?/g);
   choices.Content = manual.match(/### Content\n(.*?)\n###/s)[1].match(/^\| +\d+ \|.*?\|.*?\|/gm);
