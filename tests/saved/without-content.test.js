@@ -59,10 +59,8 @@ test("nothing is left of any kind of content, whether it was read or came from t
     ["a2", "fail"],
   ]) {
     main.reply(60, [toolUse(`t${id}`, "Agent", { prompt: say(`task ${id}`) })]);
-    files
-      .subagent(id, { toolUseId: `t${id}` })
-      .prompt(70, say(`task ${id}`))
-      [end](80, say("result"));
+    const own = files.subagent(id, { toolUseId: `t${id}` }).prompt(70, say(`task ${id}`));
+    own[end](80, say("result"));
   }
   main.lines.push(`{"${MARKER}`);
   const swarm = await open(t, {
