@@ -20,6 +20,8 @@ const HALF = WHOLE.subarray(0, -200);
 const titled = (aiTitle) => lines({ type: "ai-title", sessionId: SESSION, aiTitle });
 const LEFT = lines({ type: "cost-state", sessionId: SESSION });
 const IN_TERMINAL = WHOLE.toString().replaceAll('"sessionId"', '"entrypoint":"cli","sessionId"');
+const CHILD = SOURCES.find(({ source }) => source.endsWith("00000000.jsonl"));
+const CHILD_TEXT = Buffer.from(CHILD.bytes).toString();
 const HOOKS = [lines(hook("SubagentStart", "h1", "s2")), lines(hook("SubagentStop", "h1", "s2"))];
 
 /** The file that changes, what it holds before and after, and the offsets from which it is then sent. */
@@ -34,6 +36,7 @@ const CHANGES = {
     [Buffer.byteLength(WHOLE + titled("B"))],
   ],
   "left by its terminal": [MAIN.source, IN_TERMINAL, IN_TERMINAL + LEFT, [Buffer.byteLength(IN_TERMINAL)]],
+  "a subagent's, and grown": [CHILD.source, CHILD_TEXT.replace(/.*\n$/, ""), CHILD_TEXT, [0]],
   "grown in mid-turn": [MAIN.source, firstLines(2), WHOLE, [0]],
   "rewritten to the same length": [MAIN.source, WHOLE, WHOLE.toString().replace("the shop", "the mill"), [0]],
   "rewritten shorter": [MAIN.source, WHOLE + TURN, firstLines(2), [0]],

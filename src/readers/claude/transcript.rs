@@ -57,7 +57,9 @@ impl InlineChains {
 impl Reader for Transcript {
     fn can_resume(&self) -> bool {
         let has_copies = self.is_inheriting || self.copied_from.is_some();
-        self.messages.is_at_rest() && self.client.is_at_rest() && self.inline.roots.is_empty() && !has_copies
+        // A new reader would describe a subagent again, which counts as an event of its session.
+        let has_subagents = !self.described.1.is_empty() || !self.inline.roots.is_empty();
+        self.messages.is_at_rest() && self.client.is_at_rest() && !has_subagents && !has_copies
     }
 
     fn memory(&mut self) -> Option<&mut ReaderMemory> {
