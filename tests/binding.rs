@@ -46,7 +46,7 @@ impl Model {
     /// Some fields of a row that has changed since the last call.
     fn changed(&mut self, table: &str, id: &str, fields: &[&str]) -> Value {
         let patch = serde_json::from_slice::<Value>(&self.core.take_patch(false).unwrap()).unwrap();
-        let rows = patch[table]["changed"].as_array().unwrap();
+        let rows = patch[0][table]["changed"].as_array().unwrap();
         pick(rows.iter().find(|row| row["id"] == id).unwrap(), fields)
     }
 }
@@ -149,7 +149,7 @@ fn a_cost_crosses_the_boundary_to_the_nano_dollar() {
     let message =
         json!({ "id": "m", "model": "m1", "content": [], "usage": { "input_tokens": 7, "output_tokens": 1_000_001 } });
     model.feed("s.jsonl", json!({ "type": "assistant", "sessionId": "s", "message": message }));
-    model.core.set_price("m1", js(json!({ "input": 0.003, "output": 15 }))).unwrap();
+    model.core.set_price("m1", js(json!({ "price": { "input": 0.003, "output": 15 }, "variants": [] }))).unwrap();
     assert_eq!(model.changed("agents", "s", &["cost"])[0]["usd"], json!(15.000015021));
 }
 
