@@ -65,6 +65,8 @@ impl Derived {
                 self.links.set_seeker(agent, evidence.scene(session, self).seeker(agent));
             }
         }
+        // A result mostly comes right after its call.
+        calls.dedup();
         for &call in &calls {
             self.links.set_offer(call, evidence.scene(session, self).offer(call));
         }

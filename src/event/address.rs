@@ -2,6 +2,7 @@
 
 use super::{Actor, Who};
 use crate::hash::Key;
+use crate::scan::is_same;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -37,7 +38,11 @@ impl Address {
     }
 
     pub fn is(&self, session: Option<&str>, naming: Naming, name: Option<&str>) -> bool {
-        self.naming == naming && self.name.as_deref() == name && self.session.as_deref() == session
+        let is = |own: &Option<Arc<str>>, other: Option<&str>| match (own, other) {
+            (Some(own), Some(other)) => is_same(own, other),
+            (own, other) => own.is_none() && other.is_none(),
+        };
+        self.naming == naming && is(&self.name, name) && is(&self.session, session)
     }
 
     pub fn key(&self) -> Key {

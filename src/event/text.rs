@@ -84,25 +84,25 @@ impl<'a> Text<'a> {
     }
 
     pub fn take(&self, max_bytes: usize) -> Clip {
-        self.clip(Limit::Bytes(max_bytes))
+        Clip::written(|out| self.write(Limit::Bytes(max_bytes), out))
     }
 
-    fn clip(&self, limit: Limit) -> Clip {
-        match (&self.shown, limit) {
-            (Shown::Value(value), _) => value.clip(limit),
-            (Shown::Data(value), _) => value.json(limit),
-            (Shown::Plain(text), Limit::Bytes(max_bytes)) => Clip::of(text, max_bytes),
-            (Shown::Plain(text), Limit::Preview) => Clip::preview_of(text),
+    fn write(&self, limit: Limit, out: &mut String) -> bool {
+        match self.shown {
+            Shown::Value(value) => value.write_text(limit, out),
+            Shown::Data(value) => value.write_json(limit, out),
+            Shown::Plain(text) => limit.write(text, out),
         }
     }
 
-    /// Its `cut` is also set when it shows only one of several arguments.
+    /// Adds its preview to `out`. Returns whether there was more, as there is when it shows one of several arguments.
+    pub fn write_preview(&self, out: &mut String) -> bool {
+        let has_others = |value: Value| !value.is_object() && self.whole.members().nth(1).is_some();
+        self.write(Limit::Preview, out) || matches!(self.shown, Shown::Value(value) if has_others(value))
+    }
+
     pub fn preview(&self) -> Clip {
-        let mut clip = self.clip(Limit::Preview);
-        if let Shown::Value(value) = self.shown {
-            clip.cut |= self.whole.is_object() && !value.is_object() && self.whole.members().nth(1).is_some();
-        }
-        clip
+        Clip::written(|out| self.write_preview(out))
     }
 
     /// The same for the same text, however it was escaped.

@@ -1,6 +1,7 @@
 //! Journals that are made from others: a part of one, or two together.
 
-use super::{Copyable, Event, EventId, Journal, Stream, StreamId, Told};
+use super::{Event, EventId, Journal, Stream, StreamId, Told};
+use crate::collections::Position;
 use crate::event::{Content, Stamp};
 
 impl Journal {
@@ -10,7 +11,7 @@ impl Journal {
         for id in streams {
             for told in self.events(id).filter(|&told| keeps(told)) {
                 let copy = part.open(told.address());
-                part.put_back(copy, told.event.clone(), told.text().unwrap_or_default(), told.delivery());
+                part.put_back(copy, told.event.clone(), told.words(), told.delivery());
             }
         }
         part
@@ -27,13 +28,10 @@ impl Journal {
             let id = self.open(&other[from].address);
             let is_known = self[id].len() > 0;
             for told in other.events(from) {
-                let (stamp, text) = (
-                    Stamp { seq: told.event.stamp.seq.saturating_add(earlier), ..told.event.stamp },
-                    told.text().unwrap_or_default(),
-                );
+                let stamp = Stamp { seq: told.event.stamp.seq.saturating_add(earlier), ..told.event.stamp };
                 let event = Event::new(stamp, told.event.place, told.event.key, told.event.content.clone());
-                if !is_known || matches!(event.content, Content::Host { .. }) || !self.knows(id, &event, text) {
-                    self.put_back(id, event, text, told.delivery());
+                if !is_known || matches!(event.content, Content::Host { .. }) || !self.knows(id, &event, told.words()) {
+                    self.put_back(id, event, told.words(), told.delivery());
                 }
             }
             other[from].copyables.iter().for_each(|&record| self.note_copyable(id, record));
@@ -57,15 +55,13 @@ impl Journal {
 
     /// Takes all that a source told out of a stream, whose events then have other places.
     pub fn leave_out(&mut self, id: StreamId, source: &str) {
-        let (tag, mut rest) = (super::source_tag(source), Stream::new(self[id].address.clone()));
-        rest.owners = self[id].owners.clone();
-        for told in self.events(id).filter(|told| *told.delivery().source != *source) {
-            rest.push(told.event.clone(), told.text().unwrap_or_default(), told.delivery());
+        let (tag, address) = (super::source_tag(source), self[id].address.clone());
+        let old = self.change(id, |stream| std::mem::replace(stream, Stream::new(address)));
+        for index in (0..old.len()).filter(|&index| *old.delivery(index).source != *source) {
+            self.put_back(id, old.event(index).clone(), old.words(index), old.delivery(index));
         }
-        let copyables: Vec<Copyable> =
-            self[id].copyables.iter().copied().filter(|record| record.source != tag).collect();
-        self.change(id, |stream| *stream = rest);
-        copyables.into_iter().for_each(|record| self.note_copyable(id, record));
+        old.copyables.iter().filter(|record| record.source != tag).for_each(|&record| self.note_copyable(id, record));
+        self.streams[id.get()].owners = old.owners;
     }
 
     pub fn events(&self, stream: StreamId) -> impl Iterator<Item = Told<'_>> {

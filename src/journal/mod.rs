@@ -7,11 +7,15 @@
 mod copies;
 mod dating;
 mod past;
+mod repeats;
+mod results;
 mod size;
 mod stream;
+mod strings;
 
 pub(crate) use dating::{Arrival, SourceClock};
 pub(crate) use stream::{Copyable, Delivery, Event, Stream};
+pub(crate) use strings::Words;
 
 use crate::collections::{Position, position, push_sparingly};
 use crate::event::{Address, Content, Said, Stamp};
@@ -43,6 +47,7 @@ pub(crate) struct Journal {
     /// Counts events, in their order of arrival.
     seq: u32,
     bytes: usize,
+    recent: strings::Recent,
 }
 
 impl Index<StreamId> for Journal {
@@ -99,27 +104,28 @@ impl Journal {
     }
 
     /// Whether `append` would pass over this event.
-    pub fn knows(&mut self, id: StreamId, event: &Event, text: &str) -> bool {
-        self.streams[id.get()].has(event, text)
+    pub fn knows(&mut self, id: StreamId, event: &Event, words: Words) -> bool {
+        self.streams[id.get()].has(event, words)
     }
 
     /// Numbers an event and appends it, unless the stream has it already.
-    pub fn append(&mut self, id: StreamId, mut event: Event, text: &str, delivery: &Delivery) -> Option<EventId> {
-        let stream = &mut self.streams[id.get()];
-        if !matches!(event.content, Content::Host { .. }) && stream.has(&event, text) {
+    pub fn append(&mut self, id: StreamId, mut event: Event, words: Words, delivery: &Delivery) -> Option<EventId> {
+        if !matches!(event.content, Content::Host { .. }) && self.knows(id, &event, words) {
             return None;
         }
-        self.seq = self.seq.saturating_add(1);
-        event.stamp.seq = self.seq;
-        let index = stream.len();
-        self.change(id, |stream| stream.push(event, text, delivery));
+        event.stamp.seq = self.seq.saturating_add(1);
+        let index = self[id].len();
+        self.put_back(id, event, words, delivery);
         Some(EventId { stream: id, index })
     }
 
     /// Appends an event that has its number already.
-    pub fn put_back(&mut self, id: StreamId, event: Event, text: &str, delivery: &Delivery) {
+    pub fn put_back(&mut self, id: StreamId, event: Event, words: Words, delivery: &Delivery) {
         self.seq = self.seq.max(event.stamp.seq);
-        self.change(id, |stream| stream.push(event, text, delivery));
+        let stream = &mut self.streams[id.get()];
+        self.bytes -= stream.bytes;
+        stream.push(event, words, delivery, &mut self.recent);
+        self.bytes += stream.bytes;
     }
 
     /// Notes a record that other sessions may hold too, on the stream of its own.
@@ -145,12 +151,9 @@ impl Journal {
     }
 
     /// Drops the previews of entries that no history shows any more. All else that they tell stays.
-    pub fn drop_previews(&mut self, mut events: Vec<EventId>) {
-        events.sort_unstable();
-        events.dedup();
+    pub fn drop_previews(&mut self, events: &[EventId]) {
         for run in events.chunk_by(|a, b| a.stream == b.stream) {
-            let indexes: Vec<u32> = run.iter().map(|event| event.index).collect();
-            self.change(run[0].stream, |stream| stream.drop_previews(&indexes));
+            self.change(run[0].stream, |stream| stream.drop_previews(run.iter().map(|event| event.index)));
         }
     }
 
@@ -177,28 +180,25 @@ pub(crate) struct Told<'a> {
 }
 
 impl<'a> Told<'a> {
-    /// Its whole text, unless that is empty.
-    pub fn text(self) -> Option<&'a str> {
-        Some(self.stream.text(self.id.index)).filter(|text| !text.is_empty())
+    pub fn words(self) -> Words<'a> {
+        self.stream.words(self.id.index)
     }
 
-    fn strings(self) -> [&'a str; 3] {
-        let lengths = self.event.content.lengths();
-        let (id, rest) = self.stream.text(self.id.index).split_at(lengths.id as usize);
-        let (tool, preview) = rest.split_at(lengths.tool.into());
-        [id, tool, preview]
+    /// Its text besides its call's id and tool, unless that is empty.
+    pub fn text(self) -> Option<&'a str> {
+        Some(self.preview()).filter(|text| !text.is_empty())
     }
 
     pub fn call_id(self) -> Option<&'a str> {
-        Some(self.strings()[0]).filter(|id| !id.is_empty())
+        Some(self.stream.call_id(self.id.index)).filter(|id| !id.is_empty())
     }
 
     pub fn tool(self) -> Option<&'a str> {
-        Some(self.strings()[1]).filter(|tool| !tool.is_empty())
+        Some(self.stream.tool(self.id.index)).filter(|tool| !tool.is_empty())
     }
 
     pub fn preview(self) -> &'a str {
-        self.strings()[2]
+        self.stream.text(self.id.index)
     }
 
     pub fn delivery(self) -> &'a Delivery {
@@ -223,7 +223,7 @@ impl<'a> Told<'a> {
     }
 
     fn said(self) -> Option<&'a Said> {
-        if let Content::End { said, .. } = &self.event.content { said.as_deref() } else { None }
+        self.stream.said(self.id.index).map(|said| &**said)
     }
 
     /// An ending's result, or what is left of it.
@@ -236,9 +236,7 @@ impl<'a> Told<'a> {
     /// An ending's error, or that of a call which ends an agent.
     pub fn error(self) -> Option<&'a str> {
         match self.event.content {
-            Content::ToolEnd { status: crate::view::ToolStatus::Error, .. } => {
-                Some(self.preview()).filter(|error| !error.is_empty())
-            }
+            Content::ToolEnd { status: crate::view::ToolStatus::Error, .. } => self.text(),
             _ => self.said()?.error.as_deref(),
         }
     }

@@ -21,12 +21,10 @@ impl Journal {
                 past.add_owner(id, owner);
             }
             copyables.for_each(|&record| past.note_copyable(id, record));
-            past.change(id, |copy| {
-                for (index, event) in kept {
-                    let delivery = Delivery { arrived: time, heard: None, ..stream.delivery(index).clone() };
-                    copy.push(event, stream.text(index), &delivery);
-                }
-            });
+            for (index, event) in kept {
+                let delivery = Delivery { arrived: time, heard: None, ..stream.delivery(index).clone() };
+                past.put_back(id, event, stream.words(index), &delivery);
+            }
         }
         past
     }

@@ -1,20 +1,17 @@
 //! The events that were told under one address, in their order of arrival.
 
+use super::repeats::Repeats;
+use super::results::Results;
 use super::size;
+use super::strings::{Recent, StringId, Strings, Words};
 use crate::collections::{push_sparingly, reserve_sparingly};
-use crate::event::{Address, Content, Grade, Naming, Place, Said, Stamp, Witness};
-use crate::hash::{Key, KeySet, digest};
-use crate::scan::Clip;
-use crate::view::{AgentResult, Millis};
-use std::mem::discriminant;
+use crate::event::{Address, Content, Place, Stamp};
+use crate::hash::{Key, digest};
+use crate::view::Millis;
 use std::sync::Arc;
 
 /// A shorter stream gives up its index of repeats when a source ends, since that is quickly made again.
 const KEEP_INDEX_FROM: usize = 1_024;
-/// With more events of one instant than this, a repeat is looked for in the index.
-const SEARCHED_WITHOUT_INDEX: usize = 16;
-/// How many of its latest events are searched for an equal result to share. A miss costs only memory.
-const SHARING_REACH: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Event {
@@ -22,18 +19,18 @@ pub(crate) struct Event {
     pub place: Place,
     pub key: Key,
     pub content: Content,
-    /// Where its text ends in the stream's. It begins where that of the event before ends.
-    text_end: u32,
+    /// Its [`Words`], once it is in a stream.
+    words: [StringId; 3],
 }
 
 impl Event {
     pub fn new(stamp: Stamp, place: Place, key: Key, content: Content) -> Self {
-        Self { stamp, place, key, content, text_end: 0 }
+        Self { stamp, place, key, content, words: Default::default() }
     }
 }
 
 /// How a run of events reached the model.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Delivery {
     pub source: Arc<str>,
     pub producer: &'static str,
@@ -41,6 +38,16 @@ pub(crate) struct Delivery {
     pub arrived: Millis,
     /// For live input, when silence counts from. That is its arrival, so a producer's skewed clock does no harm.
     pub heard: Option<Millis>,
+}
+
+impl Delivery {
+    /// It is asked for each event, and the names are nearly always the very same ones.
+    fn is(&self, other: &Self) -> bool {
+        let is_same = |a: &str, b: &str| std::ptr::eq(a, b) || a == b;
+        (self.arrived, self.heard) == (other.arrived, other.heard)
+            && is_same(self.producer, other.producer)
+            && is_same(&self.source, &other.source)
+    }
 }
 
 /// A record that other sessions may hold a copy of.
@@ -60,29 +67,20 @@ pub(crate) struct Stream {
     pub owners: Vec<Arc<str>>,
     /// The records of a session that may be copies, or be copied.
     pub copyables: Vec<Copyable>,
-    events: Vec<Event>,
-    text: String,
+    pub(super) events: Vec<Event>,
+    strings: Strings,
+    /// The bytes of the previews that were dropped since its strings were last sorted out.
+    dropped_bytes: usize,
     /// Each with the index of its first event.
     deliveries: Vec<(u32, Delivery)>,
     /// What it counts for in the journal's size.
     pub(super) bytes: usize,
-    /// Its latest stated time, and the first event of that time.
-    latest: (Millis, u32),
-    repeats: Option<Box<Repeats>>,
+    pub(super) repeats: Repeats,
+    pub(super) results: Results,
     /// Its latest description, which hooks repeat with every event.
     described: Option<u32>,
     /// The digests of all its descriptions, in order.
     descriptions: Vec<u64>,
-    /// Its latest work, and the endings whose results go once work follows them.
-    worked: Option<u32>,
-    passing_ends: Vec<u32>,
-}
-
-/// The fingerprints of a stream's first `indexed` events.
-#[derive(Clone, Default)]
-struct Repeats {
-    known: KeySet,
-    indexed: usize,
 }
 
 impl Stream {
@@ -93,14 +91,13 @@ impl Stream {
             owners: Vec::new(),
             copyables: Vec::new(),
             events: Vec::new(),
-            text: String::new(),
+            strings: Strings::default(),
+            dropped_bytes: 0,
             deliveries: Vec::new(),
-            latest: (Millis::MIN, 0),
-            repeats: None,
+            repeats: Repeats::default(),
+            results: Results::default(),
             described: None,
             descriptions: Vec::new(),
-            worked: None,
-            passing_ends: Vec::new(),
         }
     }
 
@@ -112,21 +109,24 @@ impl Stream {
         &self.events[index as usize]
     }
 
-    pub fn text(&self, index: u32) -> &str {
-        &self.text[self.text_start(index)..self.event(index).text_end as usize]
+    pub fn words(&self, index: u32) -> Words<'_> {
+        Words(self.event(index).words.map(|word| self.strings.get(word)))
     }
 
-    /// The texts of all its events, end to end.
-    pub fn all_text(&self) -> &str {
-        &self.text
+    pub(super) fn call_id(&self, index: u32) -> &str {
+        self.strings.get(self.event(index).words[0])
+    }
+
+    pub(super) fn tool(&self, index: u32) -> &str {
+        self.strings.get(self.event(index).words[1])
+    }
+
+    pub(super) fn text(&self, index: u32) -> &str {
+        self.strings.get(self.event(index).words[2])
     }
 
     pub fn has_delivery_from(&self, source: &str) -> bool {
         self.deliveries.iter().any(|(_, delivery)| *delivery.source == *source)
-    }
-
-    fn text_start(&self, index: u32) -> usize {
-        index.checked_sub(1).map_or(0, |before| self.event(before).text_end as usize)
     }
 
     pub fn delivery(&self, index: u32) -> &Delivery {
@@ -136,9 +136,7 @@ impl Stream {
     /// Makes room for events that are about to come, and for their text.
     pub(super) fn reserve(&mut self, events: usize, text: usize) {
         reserve_sparingly(&mut self.events, events);
-        if self.text.capacity() - self.text.len() < text {
-            self.text.reserve_exact(text.max(self.text.len() / 4));
-        }
+        self.strings.reserve(events, text);
     }
 
     /// Whether this only says again what its source last said of the address.
@@ -159,167 +157,57 @@ impl Stream {
         self.descriptions.binary_search(&digest(content)).is_ok()
     }
 
-    /// Whether it has been told this already.
-    pub(super) fn has(&mut self, event: &Event, text: &str) -> bool {
-        // Nearly every event is its stream's latest, and then only those of the same instant can be the same.
-        if event.stamp.grade == Grade::Stated && event.stamp.time >= self.latest.0 {
-            let same_instant = if event.stamp.time > self.latest.0 { self.len() } else { self.latest.1 }..self.len();
-            if same_instant.len() <= SEARCHED_WITHOUT_INDEX {
-                let is_alike = |known: &Event| {
-                    known.key == event.key && discriminant(&known.content) == discriminant(&event.content)
-                };
-                let mut alike = same_instant.filter(|&index| is_alike(self.event(index)));
-                return alike.any(|index| fingerprint(self.event(index), self.text(index)) == fingerprint(event, text));
-            }
-        }
-        let mut repeats = self.repeats.take().unwrap_or_default();
-        let unindexed = std::mem::replace(&mut repeats.indexed, self.events.len()) as u32..self.len();
-        repeats.known.extend(unindexed.map(|index| fingerprint(self.event(index), self.text(index))));
-        self.repeats.insert(repeats).known.contains(&fingerprint(event, text))
-    }
-
-    pub(super) fn push(&mut self, mut event: Event, text: &str, delivery: &Delivery) {
-        let index = self.len();
-        if event.stamp.grade == Grade::Stated && event.stamp.time > self.latest.0 {
-            self.latest = (event.stamp.time, index);
-        }
-        let is_same = |(_, last): &(u32, Delivery)| {
-            (last.arrived, last.heard, last.producer) == (delivery.arrived, delivery.heard, delivery.producer)
-                && last.source == delivery.source
-        };
-        if !self.deliveries.last().is_some_and(is_same) {
+    pub(super) fn push(&mut self, mut event: Event, words: Words, delivery: &Delivery, recent: &mut Recent) {
+        let (index, strings_before) = (self.len(), self.strings.bytes());
+        if !self.deliveries.last().is_some_and(|(_, last)| last.is(delivery)) {
             push_sparingly(&mut self.deliveries, (index, delivery.clone()));
             self.bytes += size::DELIVERY;
         }
-        match &mut event.content {
-            content @ (Content::Describe { .. } | Content::Info { .. }) => {
-                let own = digest(content);
-                if let Err(at) = self.descriptions.binary_search(&own) {
-                    reserve_sparingly(&mut self.descriptions, 1);
-                    self.descriptions.insert(at, own);
-                }
-                self.described = Some(index);
-            }
-            Content::End { outcome, said: Some(said), .. } => {
-                self.share(said);
-                if self.address.naming == Naming::Main || outcome.witness == Witness::Guess {
-                    self.passing_ends.push(index);
-                }
-            }
-            _ => {}
+        if matches!(event.content, Content::Describe { .. } | Content::Info { .. }) {
+            self.note_description(&mut event.content, index);
         }
-        self.bytes += size::of_event(&event.content, self.address.naming) + text.len();
-        self.reserve(1, text.len());
-        self.text.push_str(text);
-        let (stamp, is_work) = (event.stamp, event.content.is_work(event.stamp.channel));
-        self.events.push(Event { text_end: self.text.len() as u32, ..event });
-        if is_work && stamp.supersedes(self.worked.map(|worked| self.event(worked).stamp)) {
-            self.worked = Some(index);
+        event.words = words.0.map(|word| self.strings.add(word, recent));
+        self.bytes += size::of_event(&event.content, self.address.naming) + self.strings.bytes() - strings_before;
+        push_sparingly(&mut self.events, event);
+        self.repeats.note_last(&self.events);
+        self.note_result(index);
+    }
+
+    /// One that says the same as the last shares its copy.
+    fn note_description(&mut self, content: &mut Content, index: u32) {
+        let last = self.described.replace(index).map(|last| &self.event(last).content);
+        if let Some(same) = last.filter(|&last| last == content) {
+            return content.clone_from(same);
         }
-        if !self.passing_ends.is_empty() {
-            self.drop_passed_results();
+        let own = digest(content);
+        if let Err(at) = self.descriptions.binary_search(&own) {
+            reserve_sparingly(&mut self.descriptions, 1);
+            self.descriptions.insert(at, own);
         }
     }
 
-    /// Whether an ending's texts are shared with an earlier one.
-    pub fn repeats_texts(&self, end: u32) -> bool {
-        let said = |event: &'_ Event| {
-            if let Content::End { said, .. } = &event.content { said.as_ref().map(Arc::as_ptr) } else { None }
-        };
-        self.events[..end as usize]
-            .iter()
-            .rev()
-            .take(SHARING_REACH)
-            .any(|earlier| said(earlier) == said(self.event(end)))
-    }
-
-    /// Several witnesses usually say the same, and share one copy of it.
-    fn share(&mut self, said: &mut Arc<Said>) {
-        let known = self.events.iter().rev().take(SHARING_REACH).find_map(|event| match &event.content {
-            Content::End { said: Some(known), .. } if known == said => Some(known),
-            _ => None,
-        });
-        match known {
-            Some(known) => *said = known.clone(),
-            None => self.bytes += size::of_said(said),
+    /// Their room comes back once there is enough of it to pay for going through all the events.
+    pub(super) fn drop_previews(&mut self, indexes: impl Iterator<Item = u32>) {
+        for index in indexes {
+            self.dropped_bytes += self.strings.get(std::mem::take(&mut self.events[index as usize].words[2])).len();
         }
-    }
-
-    /// A main agent's earlier turns, and replies that were not the last after all, keep only a preview of their result.
-    fn drop_passed_results(&mut self) {
-        let Some(work) = self.worked.map(|worked| self.event(worked).stamp) else { return };
-        let mut ends = std::mem::take(&mut self.passing_ends);
-        for index in
-            ends.extract_if(.., |&mut index| work.is_after(self.events[index as usize].stamp)).collect::<Vec<_>>()
-        {
-            let has_preview = self.preview_beside(index).is_some();
-            let Content::End { said: slot, .. } = &mut self.events[index as usize].content else { continue };
-            let Some(said) = slot.take() else { continue };
-            let result = said.result.as_ref().filter(|_| !has_preview).map(|result| shortened(&result.text));
-            *slot =
-                Some(Said { result, error: said.error.clone() }).filter(|said| *said != Said::default()).map(Arc::new);
-            let freed = Arc::into_inner(said).map_or(0, |said| size::of_said(&said));
-            self.bytes = (self.bytes + slot.as_deref().map_or(0, size::of_said)).saturating_sub(freed);
+        let before = self.strings.bytes();
+        if self.dropped_bytes > before / 8 + self.events.len() {
+            self.strings.keep_only(self.events.iter_mut().flat_map(|event| &mut event.words));
+            (self.bytes, self.dropped_bytes) = (self.bytes + self.strings.bytes() - before, 0);
         }
-        self.passing_ends = ends;
-    }
-
-    /// The preview of the reply that an ending was read from, which stands in for its result once that has gone.
-    pub fn preview_beside(&self, end: u32) -> Option<AgentResult> {
-        let (before, end) = (end.checked_sub(1)?, self.event(end));
-        let Event { content: Content::Message { shown, .. }, place, stamp, .. } = self.event(before) else {
-            return None;
-        };
-        let is_same_text =
-            *place == end.place && stamp.source == end.stamp.source && shown.part == end.content.shown().part;
-        let text = Some(self.text(before)).filter(|text| is_same_text && !text.is_empty())?;
-        Some(AgentResult {
-            text: if shown.truncated { format!("{text}…") } else { text.to_owned() },
-            structured: false,
-            truncated: shown.truncated,
-        })
-    }
-
-    /// Drops the previews of these events, which are in order.
-    pub(super) fn drop_previews(&mut self, indexes: &[u32]) {
-        let Some(&first) = indexes.first() else { return };
-        let (from, before) = (self.text_start(first), self.text.len());
-        let (tail, mut start) = (self.text.split_off(from), 0);
-        let mut dropped = indexes.iter().peekable();
-        for (event, index) in self.events[first as usize..].iter_mut().zip(first..) {
-            let end = event.text_end as usize - from;
-            let lengths = event.content.lengths();
-            let kept =
-                dropped.next_if_eq(&&index).map_or(end - start, |_| lengths.id as usize + usize::from(lengths.tool));
-            self.text.push_str(&tail[start..start + kept]);
-            (event.text_end, start) = (self.text.len() as u32, end);
-        }
-        self.bytes -= before - self.text.len();
     }
 
     /// Gives back spare room, unless there is too little to pay for the copying.
     pub(super) fn trim(&mut self) {
-        self.repeats.take_if(|_| self.events.len() < KEEP_INDEX_FROM);
-        if self.events.len() < KEEP_INDEX_FROM || self.deliveries.len() < self.events.len() / KEEP_INDEX_FROM * 8 {
+        let is_short = self.events.len() < KEEP_INDEX_FROM;
+        if is_short {
+            self.repeats.drop_index();
+        }
+        if is_short || self.deliveries.len() < self.events.len() / KEEP_INDEX_FROM * 8 {
             self.events.shrink_to_fit();
-            self.text.shrink_to_fit();
+            self.strings.shrink_to_fit();
             self.copyables.shrink_to_fit();
         }
     }
-}
-
-fn shortened(text: &str) -> AgentResult {
-    let Clip { text, cut } = Clip::preview_of(text);
-    AgentResult { text: if cut { text + "…" } else { text }, structured: false, truncated: cut }
-}
-
-/// The same for an event that is told twice, whatever has been dropped of it since.
-fn fingerprint(event: &Event, text: &str) -> Key {
-    let stated = (event.stamp.grade == Grade::Stated).then_some(event.stamp.time);
-    let content = match &event.content {
-        Content::End { outcome, .. } => digest(outcome),
-        content if content.entry_kind().is_some() => digest(content),
-        content => digest(&(content, text)),
-    };
-    event.key.and_number(content).and_number(digest(&(stated, event.stamp.channel)))
 }

@@ -15,7 +15,7 @@ const ELLIPSIS: char = '…';
 
 /// A preview's worth of a name, unless it is blank.
 fn label(text: Option<&str>) -> Option<Arc<str>> {
-    text.map(str::trim).filter(|text| !text.is_empty()).map(|text| Clip::preview_of(text).text.into())
+    text.map(str::trim).filter(|text| !text.is_empty()).map(|text| Clip::start_of(text).into())
 }
 
 fn task(text: Text) -> Task {

@@ -107,9 +107,7 @@ impl<'a> RecordSink<'a> {
     }
 
     fn write_preview(&mut self, text: Text) -> Shown {
-        let preview = text.preview();
-        self.write(Some(&preview.text));
-        Shown { part: text.part(), truncated: preview.cut }
+        Shown { part: text.part(), truncated: text.write_preview(&mut self.batch.text) }
     }
 
     /// Adds an event, whose text is all that was written since the last. Without a key, it goes by its record.

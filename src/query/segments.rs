@@ -8,7 +8,7 @@ use crate::facts::Seen;
 use crate::hash::Key;
 use crate::identity::{AgentId, MAIN};
 use crate::options::Paging;
-use crate::scan::Clip;
+use crate::scan::{Clip, Limit};
 use crate::view::{
     Attribution, Entry, EntryKind, Item, Millis, Page, ParentSegment, Segment, Span, Status, SubagentSegment,
 };
@@ -74,7 +74,7 @@ impl Scene<'_> {
     }
 
     fn boundary(&self, at: SpanRef, kind: EntryKind, seen: Seen, text: &str) -> Entry {
-        let Clip { text: preview, cut: truncated } = Clip::preview_of(text);
+        let Clip { text: preview, cut: truncated } = Clip::written(|out| Limit::Preview.write(text, out));
         Entry {
             preview,
             truncated,

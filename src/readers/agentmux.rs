@@ -5,7 +5,7 @@ use crate::event::{
 };
 use crate::hash::{Key, KeySet, fingerprint};
 use crate::readers::{Out, Reader};
-use crate::scan::{Limit, Value};
+use crate::scan::Value;
 use crate::view::{EntryKind, Reason, Status, ToolStatus};
 
 pub(super) fn reader(_source: &str) -> Box<dyn Reader> {
@@ -177,8 +177,7 @@ fn activity_item(who: Who, item: Value, out: &mut Out) {
     let agent = if let Actor::Global(agent) = who.agent { agent } else { "" };
     // Items are relayed from a transcript, in batches that can repeat earlier ones.
     (out.header.when, out.header.looks_back) = (time.time().into(), true);
-    out.header.record_id =
-        Some(fingerprint(fingerprint(fingerprint(0, agent), time.raw()), event.json(Limit::Bytes(usize::MAX)).text));
+    out.header.record_id = Some(fingerprint(fingerprint(fingerprint(0, agent), time.raw()), event.json(usize::MAX)));
     let content = event.get("content");
     match event.get("type").tag() {
         b"text" if !content.tag().is_empty() => out.say(who, EntryKind::Text, Text::of(content)),

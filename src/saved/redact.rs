@@ -2,7 +2,7 @@
 
 use crate::event::{Content, Description, HostSaid, Info, Place, Shown, SpawnRequest, Task, WorkflowReport};
 use crate::hash::{Key, KeyMap};
-use crate::journal::{Copyable, Delivery, Event, Journal, Told, source_tag};
+use crate::journal::{Copyable, Delivery, Event, Journal, Told, Words, source_tag};
 use crate::view::Diagnostic;
 use std::sync::Arc;
 
@@ -48,7 +48,9 @@ impl Redactor {
                 } else {
                     told.event.key
                 };
-                redacted.put_back(stream, Event::new(told.event.stamp, place, key, content), &text, &delivery);
+                let Words([call, tool, _]) = told.words();
+                let event = Event::new(told.event.stamp, place, key, content);
+                redacted.put_back(stream, event, Words([call, tool, &text]), &delivery);
             }
             for &record in &whole[id].copyables {
                 redacted.note_copyable(stream, Copyable { source: source_tag(&self.source(record.source)), ..record });
@@ -70,10 +72,9 @@ impl Redactor {
         task.as_ref().map(|task| Task { preview: "".into(), shown: WITHHELD, whole: self.fingerprint(task.whole) })
     }
 
-    /// Each kind is named, so that a new one has to be thought about.
+    /// What is kept of its content, and of its text besides its call. Each kind is named, so that a new one has to be thought about.
     fn content(&mut self, told: Told) -> Option<(Content, String)> {
         let (mut content, ids) = (told.event.content.clone(), told.text().unwrap_or_default());
-        let call = || [told.call_id(), told.tool()].into_iter().flatten().collect();
         let text = match &mut content {
             Content::Host { said: HostSaid::Generated, .. } => return None,
             Content::Info { info, .. } => {
@@ -105,13 +106,13 @@ impl Redactor {
                 let redacted =
                     |spawn: &SpawnRequest| Arc::new(SpawnRequest { task: self.task(&spawn.task), ..spawn.clone() });
                 (*shown, *spawn) = (WITHHELD, spawn.as_deref().map(redacted));
-                call()
+                String::new()
             }
             Content::ToolEnd { shown, .. } => {
                 *shown = WITHHELD;
-                call()
+                String::new()
             }
-            Content::File { .. } => format!("{}file {}", call(), self.files.of(Key::of(told.preview()))),
+            Content::File { .. } => format!("file {}", self.files.of(Key::of(told.preview()))),
             Content::Validated { .. } | Content::Host { said: HostSaid::Verdict { .. }, .. } => String::new(),
             Content::Host { said: HostSaid::Renamed | HostSaid::Retired(_) | HostSaid::ParentState(_), .. }
             | Content::Opened

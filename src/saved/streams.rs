@@ -3,7 +3,7 @@
 use super::wire::{Reader, Writer, exact};
 use crate::event::{Address, Content, Naming, Place, Repeat, Stamp};
 use crate::hash::Key;
-use crate::journal::{Copyable, Delivery, Event, Journal, Stream, source_tag};
+use crate::journal::{Copyable, Delivery, Event, Journal, Stream, Words, source_tag};
 use crate::readers::Format;
 use std::sync::Arc;
 
@@ -11,7 +11,9 @@ pub(super) fn write(stream: &Stream, out: &mut Writer) {
     out.put(&stream.address);
     out.put(&stream.owners);
     out.put(&u64::from(stream.len()));
-    out.text(stream.all_text());
+    let words = (0..stream.len()).flat_map(|index| stream.words(index).0);
+    out.put(&words.clone().map(|word| word.len() as u64).sum::<u64>());
+    words.for_each(|word| out.bytes.extend_from_slice(word.as_bytes()));
     let (mut before, mut delivery) = ([0; 3], None);
     for index in 0..stream.len() {
         let (Event { stamp, place, key, content, .. }, own) = (stream.event(index), stream.delivery(index));
@@ -25,7 +27,7 @@ pub(super) fn write(stream: &Stream, out: &mut Writer) {
         for (before, number) in before.iter_mut().zip([stamp.time, stamp.seq.into(), place.offset as i64]) {
             out.put(&number.saturating_sub(std::mem::replace(before, number)));
         }
-        [stamp.setback, place.len, stream.text(index).len() as u32].iter().for_each(|number| out.put(number));
+        [stamp.setback, place.len, stream.words(index).len() as u32].iter().for_each(|number| out.put(number));
         out.put(&stamp.grade);
         out.put(&stamp.channel);
         out.put(&stamp.repeat);
@@ -72,9 +74,8 @@ pub(super) fn read(from: &mut Reader, journal: &mut Journal) -> Option<()> {
         let stamp =
             Stamp { time, setback, seq: seq.try_into().ok()?, source: *source, grade, channel, live: false, repeat };
         let (key, content) = (from.take::<Option<Key>>()?.unwrap_or_default(), from.take::<Content>()?);
-        let lengths = content.lengths();
-        text.get(lengths.id as usize..)?.get(lengths.tool.into()..)?;
-        journal.put_back(id, Event::new(stamp, place, key, content), text, delivery);
+        let words = Words::split(text, content.lengths())?;
+        journal.put_back(id, Event::new(stamp, place, key, content), words, delivery);
     }
     let mut time = 0;
     for _ in 0..from.len()? {

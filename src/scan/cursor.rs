@@ -3,7 +3,7 @@
 use super::bytes::{plain_text, same, span};
 use super::index::{Index, Node, ROOT};
 use super::number;
-use super::text::{Clip, Draft, Limit};
+use super::text::{Clip, Clipped, Draft, Limit};
 use crate::view::Millis;
 use elsa::FrozenVec;
 use std::cell::Cell;
@@ -211,7 +211,11 @@ impl<'a> Value<'a> {
     fn decode(self, raw: &'a [u8]) -> &'a str {
         match plain_text(raw) {
             Some(text) => text,
-            None => self.keep(self.draft(Limit::Bytes(usize::MAX), &|draft| draft.unescape(raw)).text),
+            None => {
+                let mut text = String::new();
+                self.draft(Limit::Bytes(usize::MAX), &mut text, &|draft| draft.unescape(raw));
+                self.keep(text)
+            }
         }
     }
 
@@ -220,12 +224,13 @@ impl<'a> Value<'a> {
         self.document.kept.push_get(text)
     }
 
-    fn draft(self, limit: Limit, write: &dyn Fn(&mut Draft)) -> Clip {
-        let (clip, repaired) = Draft::clip(limit, write);
+    /// Returns whether the text was cut.
+    fn draft(self, limit: Limit, out: &mut String, write: &dyn Fn(&mut Draft)) -> bool {
+        let Clipped { cut, repaired } = Draft::clip(limit, write, out);
         if repaired {
             self.flag(Flaw::Text);
         }
-        clip
+        cut
     }
 
     /// A string that is not empty, or a number as written. For ids and names.
@@ -247,9 +252,9 @@ impl<'a> Value<'a> {
         if self.is_string() { self } else { self.get("text") }
     }
 
-    /// Its `strings` on lines of their own; failing that, its JSON text.
-    pub fn clip(self, limit: Limit) -> Clip {
-        self.draft(limit, &|draft| {
+    /// Adds its `strings` on lines of their own; failing that, its JSON text. Returns whether there was more.
+    pub fn write_text(self, limit: Limit, out: &mut String) -> bool {
+        self.draft(limit, out, &|draft| {
             if self.is_string() {
                 return draft.unescape(self.tag());
             }
@@ -270,12 +275,16 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(self, max_bytes: usize) -> Clip {
-        self.clip(Limit::Bytes(max_bytes))
+        Clip::written(|out| self.write_text(Limit::Bytes(max_bytes), out))
     }
 
-    /// Its JSON text without the white space between tokens, so that formatting makes no difference.
-    pub fn json(self, limit: Limit) -> Clip {
-        self.draft(limit, &|draft| draft.compact(self.raw()))
+    /// As `write_text`, for its JSON text without the white space between tokens, so that formatting makes no difference.
+    pub fn write_json(self, limit: Limit, out: &mut String) -> bool {
+        self.draft(limit, out, &|draft| draft.compact(self.raw()))
+    }
+
+    pub fn json(self, max_bytes: usize) -> String {
+        Clip::written(|out| self.write_json(Limit::Bytes(max_bytes), out)).text
     }
 
     /// A number, or a string that holds one.

@@ -27,7 +27,7 @@ pub fn agrees_with_serde_json(bytes: &[u8]) -> bool {
 }
 
 fn compare(value: Value, json: &Json) {
-    let compact = value.json(Limit::Bytes(usize::MAX)).text;
+    let compact = value.json(usize::MAX);
     assert_eq!(serde_json::from_str::<Json>(&compact).ok().as_ref(), Some(json), "{compact}");
     match json {
         Json::Null => assert!(value.is_present() && !value.is_some()),
@@ -46,7 +46,10 @@ fn compare(value: Value, json: &Json) {
                 assert_eq!(value.text(most), Clip::of(text, most));
             }
             let preview: String = text.chars().take(200).collect();
-            assert_eq!(value.clip(Limit::Preview), Clip { cut: preview != *text, text: preview });
+            assert_eq!(
+                Clip::written(|out| value.write_text(Limit::Preview, out)),
+                Clip { cut: preview != *text, text: preview }
+            );
         }
         Json::Array(items) => {
             assert!(value.is_array() && value.items().count() == items.len());

@@ -1,5 +1,6 @@
 //! Seeded property tests. In a browser they cover the SIMD path, and natively the scalar one.
 
+use super::Clip;
 use super::oracle::{Log, agrees_with_serde_json, frame};
 use super::{Limit, Loss, with_json};
 use fastrand::Rng;
@@ -131,7 +132,8 @@ fn a_preview_is_200_whole_characters() {
     for character in ["x", "é", "😀", "\\n", "\\ud83d\\ude00"] {
         for (count, cut) in [(199, false), (200, false), (201, true)] {
             let record = format!("\"{}\"", character.repeat(count));
-            let clip = with_json(record.as_bytes(), |text| text.clip(Limit::Preview)).unwrap();
+            let clip =
+                with_json(record.as_bytes(), |text| Clip::written(|out| text.write_text(Limit::Preview, out))).unwrap();
             assert_eq!((clip.text.chars().count(), clip.cut), (count.min(200), cut), "{character} x{count}");
             assert!(!clip.text.contains('\u{FFFD}'));
         }

@@ -17,18 +17,17 @@ pub(crate) struct Clip {
 }
 
 impl Clip {
+    /// What `write` adds to an empty text. It returns whether there was more.
+    pub fn written(write: impl FnOnce(&mut String) -> bool) -> Self {
+        let mut text = String::new();
+        Self { cut: write(&mut text), text }
+    }
+
     pub fn of(text: &str, max_bytes: usize) -> Self {
-        let end = (0..=max_bytes.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0);
-        Self { text: text[..end].to_owned(), cut: end < text.len() }
+        Self::written(|out| Limit::Bytes(max_bytes).write(text, out))
     }
 
     /// The first `PREVIEW_CHARS` characters.
-    pub fn preview_of(text: &str) -> Self {
-        let start = Self::start_of(text);
-        Self { text: start.to_owned(), cut: start.len() < text.len() }
-    }
-
-    /// The same, without a copy.
     pub fn start_of(text: &str) -> &str {
         if text.len() <= PREVIEW_CHARS {
             text
@@ -58,6 +57,26 @@ pub(crate) enum Limit {
     Preview,
 }
 
+impl Limit {
+    /// Adds that much of a text to `out`, and returns whether there was more.
+    pub fn write(self, text: &str, out: &mut String) -> bool {
+        let start = match self {
+            Self::Bytes(max_bytes) => {
+                &text[..(0..=max_bytes.min(text.len())).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)]
+            }
+            Self::Preview => Clip::start_of(text),
+        };
+        out.push_str(start);
+        start.len() < text.len()
+    }
+}
+
+pub(super) struct Clipped {
+    pub cut: bool,
+    /// Some of it was not Unicode.
+    pub repaired: bool,
+}
+
 thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
 
 /// Decoded bytes on their way to a `Clip`. Its room is reused, so that each text is allocated once, at its own size.
@@ -69,8 +88,8 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    /// Clips what `write` writes, and says whether any of it had to be repaired. It may call `write` twice.
-    pub fn clip(limit: Limit, write: &dyn Fn(&mut Self)) -> (Clip, bool) {
+    /// Adds to `out` as much of what `write` writes as is wanted. It may call `write` twice.
+    pub fn clip(limit: Limit, write: &dyn Fn(&mut Self), out: &mut String) -> Clipped {
         // Room for a few wide characters spares most previews a second pass.
         let max_bytes = if let Limit::Bytes(max_bytes) = limit { max_bytes } else { PREVIEW_CHARS + 24 };
         let mut draft = Self { room: SPARE.take(), len: 0, max_bytes };
@@ -83,7 +102,7 @@ impl Draft {
                 draft.preview_end().unwrap_or(draft.len.min(draft.max_bytes))
             });
         }
-        let outcome = finish(&draft.room[..draft.len], end, limit);
+        let outcome = finish(&draft.room[..draft.len], end, limit, out);
         if draft.room.len() <= KEPT_BYTES {
             SPARE.set(draft.room);
         }
@@ -155,18 +174,17 @@ impl Draft {
     }
 }
 
-/// The `bytes` up to `end`, or up to the character that it lies in.
-fn finish(bytes: &[u8], mut end: usize, limit: Limit) -> (Clip, bool) {
+/// Adds the `bytes` up to `end`, or up to the character that it lies in.
+fn finish(bytes: &[u8], mut end: usize, limit: Limit, out: &mut String) -> Clipped {
     let cut = end < bytes.len();
     if cut && bytes[end] & 0xC0 == 0x80 {
         end = (end.saturating_sub(3)..end).rev().find(|&at| bytes[at] & 0xC0 != 0x80).unwrap_or(end);
     }
     if let Some(text) = as_text(&bytes[..end]) {
-        return (Clip { text: text.to_owned(), cut }, false);
+        out.push_str(text);
+        return Clipped { cut, repaired: false };
     }
-    let text = String::from_utf8_lossy(&bytes[..end]);
-    let clip = if let Limit::Bytes(max_bytes) = limit { Clip::of(&text, max_bytes) } else { Clip::preview_of(&text) };
-    (Clip { cut: cut || clip.cut, ..clip }, true)
+    Clipped { cut: limit.write(&String::from_utf8_lossy(&bytes[..end]), out) || cut, repaired: true }
 }
 
 /// What each escape of two bytes stands for, by the second. Zero for any other.

@@ -7,7 +7,7 @@ use crate::derive::Subject;
 use crate::event::{Address, Content, HostSaid, Naming, Place, Stamp, When, WorkflowName};
 use crate::hash::Key;
 use crate::identity::{MAIN, Seat, SessionId};
-use crate::journal::{Arrival, Delivery, Event, SourceClock};
+use crate::journal::{Arrival, Delivery, Event, SourceClock, Words};
 use crate::options::{ParentState, Price, PriceList};
 use crate::query::{SOLO_PREFIX, WORKFLOW_PREFIX};
 use crate::scan::Clip;
@@ -53,7 +53,7 @@ impl Swarm {
         );
         let (stream, delivery) =
             (journal.open(address), Delivery { source: "".into(), producer: "", arrived: now, heard: Some(now) });
-        journal.append(stream, event, text, &delivery);
+        journal.append(stream, event, Words::plain(text), &delivery);
         self.unfolded.streams.add(stream);
     }
 

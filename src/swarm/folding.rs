@@ -187,7 +187,7 @@ impl Swarm {
                 home.announcer.is_live |= is_live;
             }
         }
-        self.known.journal.drop_previews(unshown);
+        self.known.journal.drop_previews(&unshown);
         self.charge();
     }
 

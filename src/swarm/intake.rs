@@ -4,7 +4,7 @@ use super::Swarm;
 use crate::event::{Address, Batch, Content, Item, Naming, Parsed, Stamp};
 use crate::hash::KeySet;
 use crate::holds::HoldId;
-use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId, source_tag};
+use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId, Words, source_tag};
 use crate::options::Feed;
 use crate::view::DiagnosticCode;
 use std::sync::Arc;
@@ -39,6 +39,8 @@ struct Target {
     events: usize,
     text: usize,
     stream: Option<StreamId>,
+    /// The stream of the session that it names.
+    session: Option<StreamId>,
     is_held: bool,
 }
 
@@ -53,6 +55,12 @@ struct Intake<'a> {
     delivery: Delivery,
     /// The line that was last reported for its time.
     absurd_line: u64,
+}
+
+impl<'a> Intake<'a> {
+    fn words(&self, event: &Parsed) -> Words<'a> {
+        Words::split(&self.text[event.text.clone()], event.content.lengths()).expect("the parser wrote them")
+    }
 }
 
 impl Swarm {
@@ -107,6 +115,7 @@ impl Swarm {
         if let Some(owner) = &intake.owner {
             self.tie(stream, owner);
         }
+        let words = intake.words(&parsed);
         let content = match parsed.content {
             Content::Describe { .. } | Content::Info { .. } => {
                 self.new_in_description(&parsed, stream, stamp, later, intake)
@@ -114,13 +123,13 @@ impl Swarm {
             content => Some(content),
         };
         let Some(content) = content else { return };
-        let (journal, text) = (&mut self.known.journal, &intake.text[parsed.text]);
+        let (journal, Words([.., text])) = (&mut self.known.journal, words);
         let is_cut = matches!(&content, Content::End { said: Some(said), .. } if said.result.as_ref().is_some_and(|result| result.truncated));
         if content.names_a_model() && !text.is_empty() {
             self.known.prices.add(text);
         }
         let event = Event::new(stamp, parsed.place, parsed.key, content);
-        let Some(id) = journal.append(stream, event, text, &intake.delivery) else { return };
+        let Some(id) = journal.append(stream, event, words, &intake.delivery) else { return };
         self.unfolded.streams.add(stream);
         if is_cut && !journal[stream].repeats_texts(id.index) {
             let message = format!(
@@ -130,8 +139,9 @@ impl Swarm {
             self.diagnostics.add(DiagnosticCode::ResultCut, &intake.origin.name, parsed.line, &message, 1);
         }
         if let (Some(key), Some(session)) = (parsed.copy_key, &intake.addresses[parsed.address].session) {
-            let session =
-                journal.open(&Address { session: Some(session.clone()), naming: Naming::Session, name: None });
+            let session = *intake.targets[parsed.address].session.get_or_insert_with(|| {
+                journal.open(&Address { session: Some(session.clone()), naming: Naming::Session, name: None })
+            });
             journal.note_copyable(session, Copyable { time: stamp.time, key, source: stamp.source });
             self.unfolded.streams.add(session);
         }
@@ -161,7 +171,7 @@ impl Swarm {
                 || self.known.journal.knows(
                     stream,
                     &Event::new(stamp, parsed.place, parsed.key, parsed.content.clone()),
-                    "",
+                    Words::default(),
                 );
             return (!is_known).then_some(Content::Mention { proves });
         }
@@ -171,7 +181,7 @@ impl Swarm {
             let (told, content) = next.map_or((parsed, mention), |next| (next, next.content.clone()));
             let (stream, event) =
                 (self.stream_for(told.address, intake), Event::new(stamp, told.place, told.key, content));
-            self.known.journal.knows(stream, &event, &intake.text[told.text.clone()])
+            self.known.journal.knows(stream, &event, intake.words(told))
         };
         (!is_known).then(|| parsed.content.clone())
     }

@@ -2,7 +2,7 @@
 
 use crate::event::{Actor, Who};
 use crate::hash::{Key, KeyMap};
-use crate::scan::{Limit, Value};
+use crate::scan::Value;
 
 #[derive(Default)]
 pub(super) struct Agents(KeyMap<Agent>);
@@ -73,7 +73,7 @@ pub(super) struct OpenCall {
 }
 
 fn input_key(input: Value) -> Key {
-    Key::of(input.json(Limit::Bytes(4096)).text)
+    Key::of(input.json(4096))
 }
 
 impl OpenCalls {

@@ -1,7 +1,7 @@
 //! Attributes, which OTLP lists as `{key, value: {stringValue}}` and SDKs write as a plain object.
 
 use crate::event::Text;
-use crate::scan::{Limit, Value};
+use crate::scan::Value;
 
 pub(super) struct Attributes<'a> {
     entries: Vec<(&'a [u8], Value<'a>)>,
@@ -67,8 +67,7 @@ pub(super) fn text(value: Value) -> Text {
 }
 
 fn plain_json(value: Value) -> String {
-    let written =
-        |value: Value| if value.is_some() { value.json(Limit::Bytes(usize::MAX)).text } else { "null".into() };
+    let written = |value: Value| if value.is_some() { value.json(usize::MAX) } else { "null".into() };
     let member = |entry: Value| format!("{}:{}", written(entry.get("key")), plain_json(unwrapped(entry.get("value"))));
     if list(value).is_some() {
         format!("[{}]", items(value).map(plain_json).collect::<Vec<_>>().join(","))
