@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+// The standard sorts add several KB to the wasm for each type that is sorted, and these a tenth of that.
+pub(crate) use tiny_sort::stable::{sort, sort_by, sort_by_key};
+
 /// A position in a [`List`], typed so that it cannot be used on another kind of list.
 pub(crate) trait Position: Copy {
     fn new(position: usize) -> Self;
@@ -129,16 +132,26 @@ impl<P: Position, T> IndexMut<P> for Slots<P, T> {
     }
 }
 
+/// Smaller steps would save nothing, beside what the allocator keeps for each block.
+const LEAST_GROWTH_BYTES: usize = 48;
+
 /// Makes room in one of the lists that hold most of a model. They grow by a quarter, since doubling wastes a third.
 pub(crate) fn reserve_sparingly<T>(list: &mut Vec<T>, more: usize) {
     if list.capacity() - list.len() < more {
-        list.reserve_exact(more.max(list.len() / 4));
+        list.reserve_exact(more.max(list.len() / 4).max(LEAST_GROWTH_BYTES / size_of::<T>()));
     }
 }
 
 pub(crate) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     reserve_sparingly(list, 1);
     list.push(item);
+}
+
+/// In order, and each once.
+pub(crate) fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    sort(&mut items);
+    items.dedup();
+    items
 }
 
 /// Adds an item to a set, or takes it out.
@@ -190,6 +203,54 @@ impl<K: Ord + Copy, V: Ord + Copy + Default> MultiMap<K, V> {
             self.remove(key, value);
         }
         values
+    }
+
+    /// The same, in this map and in one that holds each of its pairs the other way round.
+    fn take_with(&mut self, key: K, inverse: &mut MultiMap<V, K>) -> Vec<V>
+    where
+        K: Default,
+    {
+        let values = self.take(key);
+        for &value in &values {
+            inverse.remove(value, key);
+        }
+        values
+    }
+}
+
+/// Pairs that are looked up from either side. The defaults must be the least values.
+pub(crate) struct Relation<L, R> {
+    by_left: MultiMap<L, R>,
+    by_right: MultiMap<R, L>,
+}
+
+impl<L, R> Default for Relation<L, R> {
+    fn default() -> Self {
+        Self { by_left: MultiMap::default(), by_right: MultiMap::default() }
+    }
+}
+
+impl<L: Ord + Copy + Default, R: Ord + Copy + Default> Relation<L, R> {
+    /// Returns whether the pair is new.
+    pub fn insert(&mut self, left: L, right: R) -> bool {
+        self.by_left.insert(left, right) && self.by_right.insert(right, left)
+    }
+
+    pub fn by_left(&self) -> &MultiMap<L, R> {
+        &self.by_left
+    }
+
+    pub fn by_right(&self) -> &MultiMap<R, L> {
+        &self.by_right
+    }
+
+    /// Removes all the pairs that have this on the left, and returns their other sides.
+    pub fn take_left(&mut self, left: L) -> Vec<R> {
+        self.by_left.take_with(left, &mut self.by_right)
+    }
+
+    pub fn take_right(&mut self, right: R) -> Vec<L> {
+        self.by_right.take_with(right, &mut self.by_left)
     }
 }
 
@@ -259,6 +320,15 @@ mod tests {
         assert_eq!(new, [true, true, true, true, false]);
         assert_eq!(map.take(2), [0, 9]);
         assert_eq!([1, 2, 3].map(|key| map.has(key)), [true, false, true]);
+    }
+
+    #[test]
+    fn a_pair_that_is_taken_from_one_side_leaves_the_other() {
+        let mut pairs = Relation::default();
+        let new = [(1, 'a'), (1, 'b'), (2, 'b'), (3, 'c'), (1, 'a')].map(|(left, right)| pairs.insert(left, right));
+        assert_eq!(new, [true, true, true, true, false]);
+        assert_eq!((pairs.take_left(1), pairs.take_right('b')), (vec!['a', 'b'], vec![2]));
+        assert!(pairs.by_left().keys().eq([3]) && pairs.by_right().keys().eq(['c']));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 //! A hold lasts as long as one source of history, or one replay. An old agent that it tells of and that has no ending is
 //! unknown until then, not abandoned.
 
-use crate::collections::{MultiMap, position};
+use crate::collections::{Relation, position};
 use crate::identity::{Seat, SessionId};
 use rustc_hash::FxHashMap;
 
@@ -14,10 +14,8 @@ pub(crate) struct Holds {
     /// The open ones, and whether each is a replay's.
     open: FxHashMap<HoldId, bool>,
     count: u32,
-    seats: MultiMap<HoldId, Seat>,
-    by_seat: MultiMap<Seat, HoldId>,
-    sessions: MultiMap<HoldId, SessionId>,
-    by_session: MultiMap<SessionId, HoldId>,
+    seats: Relation<HoldId, Seat>,
+    sessions: Relation<HoldId, SessionId>,
 }
 
 impl Holds {
@@ -30,52 +28,40 @@ impl Holds {
     /// Returns the agents and the sessions that it held.
     pub fn end(&mut self, hold: HoldId) -> (Vec<Seat>, Vec<SessionId>) {
         self.open.remove(&hold);
-        let (seats, sessions) = (self.seats.take(hold), self.sessions.take(hold));
-        for &seat in &seats {
-            self.by_seat.remove(seat, hold);
-        }
-        for &session in &sessions {
-            self.by_session.remove(session, hold);
-        }
-        (seats, sessions)
+        (self.seats.take_left(hold), self.sessions.take_left(hold))
     }
 
     pub fn is_held(&self, seat: Seat) -> bool {
-        self.by_seat.has(seat)
+        self.seats.by_right().has(seat)
     }
 
     /// Whether a replay that concerns it is under way.
     pub fn is_replaying(&self, session: SessionId) -> bool {
-        self.by_session.has(session)
+        self.sessions.by_right().has(session)
     }
 
     /// Does nothing if the hold has ended.
     pub fn hold(&mut self, hold: HoldId, seat: Seat) {
         if self.open.contains_key(&hold) && self.seats.insert(hold, seat) {
-            self.by_seat.insert(seat, hold);
             self.concern(hold, seat.session);
         }
     }
 
     pub fn concern(&mut self, replay: HoldId, session: SessionId) {
-        if self.open.get(&replay) == Some(&true) && self.sessions.insert(replay, session) {
-            self.by_session.insert(session, replay);
+        if self.open.get(&replay) == Some(&true) {
+            self.sessions.insert(replay, session);
         }
     }
 
     /// An agent that takes over another's events is held as that one is.
     pub fn pass_on(&mut self, from: Seat, to: Seat) {
-        self.by_seat.get(from).collect::<Vec<_>>().into_iter().for_each(|hold| self.hold(hold, to));
+        self.seats.by_right().get(from).collect::<Vec<_>>().into_iter().for_each(|hold| self.hold(hold, to));
     }
 
     pub fn forget(&mut self, session: SessionId, seats: impl Iterator<Item = Seat>) {
         for seat in seats {
-            for hold in self.by_seat.take(seat) {
-                self.seats.remove(hold, seat);
-            }
+            self.seats.take_right(seat);
         }
-        for hold in self.by_session.take(session) {
-            self.sessions.remove(hold, session);
-        }
+        self.sessions.take_right(session);
     }
 }

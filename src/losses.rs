@@ -1,7 +1,6 @@
 //! The sources of which a part was lost. The tokens that they tell are lower bounds.
 
-use crate::collections::{MultiMap, keep_if};
-use crate::identity::SessionId;
+use crate::collections::keep_if;
 use crate::view::{Diagnostic, DiagnosticCode};
 use std::collections::BTreeSet;
 
@@ -29,30 +28,5 @@ impl Losses {
 
     pub fn concern(&self, source: u32) -> bool {
         self.are_everywhere() || self.sources.contains(&source)
-    }
-}
-
-/// The sessions that have been told of tokens by each source.
-#[derive(Default)]
-pub(crate) struct Dependants {
-    by_source: MultiMap<u32, SessionId>,
-    by_session: MultiMap<SessionId, u32>,
-}
-
-impl Dependants {
-    pub fn add(&mut self, source: u32, session: SessionId) {
-        if self.by_source.insert(source, session) {
-            self.by_session.insert(session, source);
-        }
-    }
-
-    pub fn of(&self, source: u32) -> impl Iterator<Item = SessionId> {
-        self.by_source.get(source)
-    }
-
-    pub fn forget(&mut self, session: SessionId) {
-        for source in self.by_session.take(session) {
-            self.by_source.remove(source, session);
-        }
     }
 }

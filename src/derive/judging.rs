@@ -140,7 +140,7 @@ impl<'a> Scene<'a> {
     }
 
     fn has_active_child(&self, agent: AgentId) -> bool {
-        let below = &self.derived.tree[agent].below;
+        let below = self.derived.tree[agent].below();
         below[Count::Running] + below[Count::Waiting] > 0
     }
 

@@ -4,6 +4,7 @@
 //! first that it can affect, and those are made again.
 
 use super::twins::Twins;
+use crate::collections::sort;
 use crate::event::{SortKey, Stamp};
 use crate::hash::{Key, KeyMap};
 use crate::identity::{AgentId, MAIN};
@@ -237,7 +238,7 @@ impl Links {
         let before = std::mem::take(&mut self.pairs.before);
         let mut changed: Vec<_> =
             before.into_iter().filter(|&(agent, call)| self.call_of(agent) != call).map(|(agent, _)| agent).collect();
-        changed.sort_unstable();
+        sort(&mut changed);
         changed
     }
 

@@ -121,7 +121,7 @@ impl<'a> Scene<'a> {
         };
         let outcome = Outcome { status, reason, witness: Witness::Parent, turn_only: false, timeless: false };
         let end = End { outcome, result: None, has_error: status == Status::Failed };
-        let stamp = if call.end?.is_copy { told.event.stamp.as_copy() } else { told.event.stamp };
+        let stamp = told.event.stamp.copied_if(call.end?.is_copy);
         Some(Mark { seen: Seen { event: told.id, stamp }, call: None, kind: MarkKind::End(end) })
     }
 }

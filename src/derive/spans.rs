@@ -4,7 +4,7 @@
 //! spans are worked out from them in time order.
 
 use super::endings::{Conclusion, conclude, is_cancelled_by};
-use crate::collections::push_sparingly;
+use crate::collections::{push_sparingly, sort_by_key};
 use crate::event::{Cause, SortKey, Stamp};
 use crate::facts::{BackgroundWork, Mark, MarkKind};
 use crate::hash::Key;
@@ -116,8 +116,8 @@ impl Spans {
     /// Dated marks make one sequence. Each source of undated ones makes its own, whose spans are matched by number.
     fn rebuild(&mut self, marks: &[Mark], setting: Setting) {
         let (mut dated, mut loose): (Vec<_>, Vec<_>) = (0..marks.len()).partition(|&index| marks[index].is_dated());
-        dated.sort_by_key(|&index| marks[index].stamp().key());
-        loose.sort_by_key(|&index| (marks[index].stamp().source, marks[index].stamp().seq));
+        sort_by_key(&mut dated, |&index| marks[index].stamp().key());
+        sort_by_key(&mut loose, |&index| (marks[index].stamp().source, marks[index].stamp().seq));
         let is_timeless = |&index: &usize| marks[index].end().is_some_and(|end| end.outcome.timeless);
         let same_sequence = |a: &usize, b: &usize| {
             marks[*a].stamp().source == marks[*b].stamp().source && !is_timeless(a) && !is_timeless(b)

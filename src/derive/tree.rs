@@ -1,6 +1,6 @@
 //! Who is whose parent, and the sums that go up the tree. A change costs the depth of its agent, not the tree's size.
 
-use crate::collections::{List, MultiMap, Queue, push_sparingly};
+use crate::collections::{List, MultiMap, Queue, push_sparingly, sort};
 use crate::facts::Tally;
 use crate::identity::{AgentId, MAIN};
 use crate::view::Millis;
@@ -28,7 +28,8 @@ pub(crate) struct Node {
     pub parent: Option<AgentId>,
     pub children: Vec<AgentId>,
     pub own: Tally,
-    pub below: Tally,
+    /// Boxed, since most agents have no children.
+    below: Option<Box<Tally>>,
     /// When any agent below it was last heard from.
     pub heard_below: Option<Millis>,
     heard: Option<Millis>,
@@ -42,8 +43,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    pub fn below(&self) -> &Tally {
+        self.below.as_deref().unwrap_or(&Tally::ZERO)
+    }
+
     pub fn subtree(&self) -> Tally {
-        self.own.plus(&self.below)
+        self.own.plus(self.below())
     }
 }
 
@@ -216,7 +221,7 @@ impl Tree {
 
     fn add_above(&mut self, mut agent: AgentId, change: &Tally, sign: i64) {
         while let Some(parent) = self.nodes[agent].parent {
-            self.nodes[parent].below.add(change, sign);
+            self.nodes[parent].below.get_or_insert_default().add(change, sign);
             self.touched.add(parent);
             agent = parent;
         }
@@ -240,7 +245,7 @@ impl Tree {
     }
 
     fn hear_again(&mut self) {
-        self.unheard.sort_unstable();
+        sort(&mut self.unheard);
         self.unheard.dedup();
         while let Some(agent) = self.unheard.pop() {
             let children = self.nodes[agent].children.iter().map(|&child| &self.nodes[child]);
@@ -284,7 +289,7 @@ mod tests {
         tree.nodes
             .values()
             .map(|node| {
-                (node.parent.map(|parent| parent.0), node.depth, node.below.get(Count::Tools), node.heard_below)
+                (node.parent.map(|parent| parent.0), node.depth, node.below().get(Count::Tools), node.heard_below)
             })
             .collect()
     }

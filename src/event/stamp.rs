@@ -56,8 +56,8 @@ impl Stamp {
     }
 
     /// A copy is history, even when it was written just now.
-    pub fn as_copy(self) -> Self {
-        Self { live: false, repeat: Repeat::Copy, ..self }
+    pub fn copied_if(self, is_copy: bool) -> Self {
+        if is_copy { Self { live: false, repeat: Repeat::Copy, ..self } } else { self }
     }
 
     /// Orders the tellings of one thing, whichever was read first: by their time, and an original before its copies.

@@ -1,6 +1,6 @@
 //! The stretches of time in which something happened.
 
-use crate::collections::reserve_sparingly;
+use crate::collections::{reserve_sparingly, sort};
 use crate::view::{Millis, Period};
 
 /// The longest silence within a period.
@@ -29,7 +29,7 @@ impl Busy {
     }
 
     pub fn periods(mut stretches: Vec<(Millis, Millis)>) -> Vec<Period> {
-        stretches.sort_unstable();
+        sort(&mut stretches);
         let mut all = Self::default();
         stretches.into_iter().for_each(|(start, end)| all.add(start, end));
         all.stretches().map(|(start, end)| Period { start, end }).collect()

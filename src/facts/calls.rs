@@ -20,8 +20,7 @@ pub(crate) struct Half {
 
 impl Half {
     pub(super) fn precedence(self, journal: &Journal) -> impl Ord + use<> {
-        let stamp = journal.stamp(self.event);
-        Reverse(if self.is_copy { stamp.as_copy() } else { stamp }.precedence())
+        Reverse(journal.stamp(self.event).copied_if(self.is_copy).precedence())
     }
 
     /// A source that tells of it outright is best, then a fuller one, then the first. A subagent's file can begin with a

@@ -1,6 +1,6 @@
 //! What is told of an agent's context, apart from its replies.
 
-use crate::collections::push_sparingly;
+use crate::collections::reserve_sparingly;
 use crate::event::{Channel, Ranked, Stamp};
 use crate::view::Millis;
 
@@ -16,8 +16,9 @@ pub(crate) struct ContextFacts {
 
 impl ContextFacts {
     pub fn note_compaction(&mut self, stamp: Stamp) {
-        push_sparingly(&mut self.compactions, (stamp.channel, stamp.firm()));
-        self.compactions.sort();
+        let compaction = (stamp.channel, stamp.firm());
+        reserve_sparingly(&mut self.compactions, 1);
+        self.compactions.insert(self.compactions.partition_point(|&known| known <= compaction), compaction);
     }
 
     /// Channels have no id in common for a compaction, so the one that tells the most is believed.

@@ -1,6 +1,6 @@
 //! An agent's entries, in time order. They are events of the journal, and the log holds only where they are.
 
-use crate::collections::push_sparingly;
+use crate::collections::{push_sparingly, sort, sort_by_key};
 use crate::event::{Channel, Content, SortKey};
 use crate::journal::{EventId, Journal};
 
@@ -82,11 +82,11 @@ impl Log {
     pub fn settle(&mut self, journal: &Journal) {
         let Some(from) = self.unsettled_from.take() else { return };
         let (settled, mut withdrawn) = (self.position(from, journal), std::mem::take(&mut self.withdrawn));
-        withdrawn.sort_unstable();
+        sort(&mut withdrawn);
         let kept =
             self.lines.drain(settled..).map(|line| line.event).filter(|event| withdrawn.binary_search(event).is_err());
         let mut rest: Vec<_> = kept.map(|event| (journal.stamp(event).key(), event)).collect();
-        rest.sort_by_key(|&(key, _)| key);
+        sort_by_key(&mut rest, |&(key, _)| key);
         let mut calls = self.calls_before(settled);
         for (_, event) in rest {
             calls += u32::from(matches!(journal.get(event).event.content, Content::ToolStart { .. }));

@@ -33,11 +33,11 @@ pub(crate) use usage::ByModel;
 pub(crate) use waits::{Wait, Waits};
 pub(crate) use workflows::{WorkflowEnd, WorkflowId};
 
-use crate::collections::{List, MultiMap, Queue};
+use crate::collections::{List, MultiMap, Queue, distinct};
 use crate::event::{Channel, Ranked, Stamp};
 use crate::hash::{Key, KeyMap};
 use crate::identity::{AgentId, MAIN};
-use crate::journal::{EventId, Journal};
+use crate::journal::EventId;
 use crate::prices::ModelId;
 use crate::view::Millis;
 use std::sync::Arc;
@@ -178,14 +178,13 @@ impl Facts {
 
     /// Forgets these agents, and returns all that are to be folded again: them, and those that they are entangled with.
     /// The session's own facts go with its main agent, and then so does everything.
-    pub fn forget(&mut self, mut agents: Vec<AgentId>, Folding { journal, prices }: Folding) -> Vec<AgentId> {
+    pub fn forget(&mut self, mut agents: Vec<AgentId>, folding: Folding) -> Vec<AgentId> {
         let mut next = 0;
         while let Some(&agent) = agents.get(next) {
             agents.extend(self.entangled.take(agent));
             next += 1;
         }
-        agents.sort_unstable();
-        agents.dedup();
+        agents = distinct(agents);
         if agents.first() == Some(&MAIN) {
             agents = self.agents.positions().collect();
             let (mut workflows, mut changes) = (std::mem::take(&mut self.workflows), std::mem::take(&mut self.changes));
@@ -197,8 +196,8 @@ impl Facts {
             self.grow_to(agents.len());
         }
         for &agent in &agents {
-            self.withdraw_entries(agent, journal, |_| true);
-            self.usage.forget(agent, prices);
+            self.withdraw_entries(agent, folding.journal, |_| true);
+            self.usage.forget(agent, folding);
             self.agents[agent] = AgentFacts::default();
         }
         self.changes.agents.extend(agents.iter().copied());
@@ -207,15 +206,15 @@ impl Facts {
     }
 
     /// Ends a round of folding. Returns the entries whose previews are no longer needed.
-    pub fn settle(&mut self, journal: &Journal, history_limit: usize) -> Vec<EventId> {
+    pub fn settle(&mut self, folding: Folding, history_limit: usize) -> Vec<EventId> {
         let mut unshown = Vec::new();
         for agent in self.changes.agents.iter() {
             let AgentFacts { log, profile, .. } = &mut self.agents[agent];
             let task = profile.assignment.get().map(|assignment| assignment.event);
-            log.settle(journal);
+            log.settle(folding.journal);
             unshown.extend(log.take_unshown(history_limit).filter(|&event| Some(event) != task));
             self.calls.trim(agent);
-            self.usage.settle(agent);
+            self.usage.settle(agent, folding);
         }
         unshown
     }

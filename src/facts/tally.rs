@@ -58,6 +58,8 @@ impl IndexMut<Count> for Tally {
 }
 
 impl Tally {
+    pub const ZERO: Self = Self([0; _]);
+
     /// Adds `other` once, or with a `sign` of -1 takes it away.
     pub fn add(&mut self, other: &Self, sign: i64) {
         for (own, other) in self.0.iter_mut().zip(other.0) {

@@ -2,6 +2,7 @@
 //!
 //! Sessions that share a record are a family. The family is put in order, and each record is that of the first to hold it.
 
+use crate::collections::{sort, sort_by};
 use crate::event::{Address, Naming};
 use crate::hash::{Key, KeyMap, KeySet};
 use crate::journal::{Copyable, Journal, StreamId};
@@ -81,9 +82,8 @@ impl Forks {
     }
 
     fn join(&mut self, a: StreamId, b: StreamId) {
-        let mut families = [self.family_of(a), self.family_of(b)];
-        families.sort_by_key(|&family| self.families[family].len());
-        let [small, large] = families;
+        let (a, b) = (self.family_of(a), self.family_of(b));
+        let (small, large) = if self.families[a].len() <= self.families[b].len() { (a, b) } else { (b, a) };
         if small != large {
             self.unjudged.remove(&small);
             for session in self.families.remove(small) {
@@ -154,7 +154,7 @@ fn id_of(journal: &Journal, session: StreamId) -> Arc<str> {
 
 fn sorted(records: &[Copyable]) -> Vec<Copyable> {
     let mut records = records.to_vec();
-    records.sort_unstable();
+    sort(&mut records);
     records.dedup_by_key(|record| (record.time, record.key));
     records
 }
@@ -175,7 +175,7 @@ fn shared_records(family: &[History]) -> KeySet {
 /// Origins first. Where no record says which is the copy, the origin is the one that went on first, or not at all.
 fn seniority(family: &[History]) -> Vec<usize> {
     let mut by_records: Vec<usize> = (0..family.len()).collect();
-    by_records.sort_by(|&a, &b| {
+    sort_by(&mut by_records, |&a, &b| {
         let times = |session: usize| family[session].records.iter().map(|record| record.time);
         times(a).cmp(times(b)).then_with(|| family[a].id.cmp(&family[b].id))
     });

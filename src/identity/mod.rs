@@ -11,7 +11,7 @@ mod roster;
 
 pub(crate) use roster::{AgentId, MAIN, Roster, Seat, SessionEntry, SessionId, escape};
 
-use crate::collections::{List, MultiMap, Queue};
+use crate::collections::{List, MultiMap, Queue, distinct};
 use crate::event::{Address, Content, Naming};
 use crate::hash::Key;
 use crate::journal::{EventId, Journal, StreamId, Told};
@@ -172,9 +172,7 @@ impl Identity {
             }
         }
         resolution.unresolved.extend((resolver.gave_up() && journal[stream].len() > 0).then_some(stream));
-        let mut topics = resolver.consulted;
-        topics.sort_unstable();
-        topics.dedup();
+        let mut topics = distinct(resolver.consulted);
         topics.retain(|&topic| topic != address.key());
 
         let old = self.withdraw(journal, stream);
@@ -296,18 +294,12 @@ impl Identity {
 
     /// The streams that decide what these sessions hold: their own, and those of the sessions that they share any with.
     pub fn streams_around(&self, journal: &Journal, session: SessionId) -> Vec<StreamId> {
-        let of = |session| self.roster.seats(session).flat_map(|seat| self.roster.streams(seat));
-        let mut sessions: Vec<_> =
-            of(session).flat_map(|stream| self.answer_for(stream).seats()).map(|seat| seat.session).collect();
-        let named = of(session)
-            .filter_map(|stream| forks::session_stream(journal, journal[stream].address.session.as_deref()?));
-        sessions.extend(named.map(|stream| self.home(stream).session));
-        sessions.sort_unstable();
-        sessions.dedup();
-        let mut streams: Vec<_> = sessions.into_iter().flat_map(of).collect();
-        streams.sort_unstable();
-        streams.dedup();
-        streams
+        let mut sessions = Vec::new();
+        for stream in self.roster.streams_in(session) {
+            let named = journal[stream].address.session.as_deref().and_then(|id| forks::session_stream(journal, id));
+            sessions.extend(self.answer_for(stream).sessions().chain(named.map(|named| self.home(named).session)));
+        }
+        distinct(distinct(sessions).into_iter().flat_map(|session| self.roster.streams_in(session)).collect())
     }
 
     /// Notes that an owner no longer holds a stream.

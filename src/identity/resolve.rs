@@ -2,6 +2,7 @@
 
 use super::clues::{ClueIndex, Clues, Topic};
 use super::forks::Forks;
+use crate::collections::sort;
 use crate::event::{Address, Naming};
 use crate::hash::Key;
 use crate::journal::{Journal, StreamId};
@@ -142,7 +143,7 @@ impl<'a> Resolver<'a> {
         if tied.len() == 1 || !self.is_in_copy(first) {
             return Some(first);
         }
-        tied.sort_unstable();
+        sort(&mut tied);
         tied.into_iter().find(|address| !self.is_in_copy(address)).or(Some(first))
     }
 

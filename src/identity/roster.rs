@@ -1,7 +1,7 @@
 //! The sessions and agents that addresses have been resolved to, with their ids in the model and their owners.
 
 use super::resolve::{Home, Name};
-use crate::collections::{List, MultiMap, Position, position};
+use crate::collections::{List, MultiMap, Position, distinct, position};
 use crate::hash::{Key, KeyMap};
 use crate::journal::StreamId;
 use slab::Slab;
@@ -94,6 +94,11 @@ impl Roster {
     /// The streams that have events for a seat, or may have.
     pub fn streams(&self, seat: Seat) -> impl Iterator<Item = StreamId> {
         self.streams.get(seat)
+    }
+
+    /// The same for all the seats of a session, in order and each once.
+    pub fn streams_in(&self, session: SessionId) -> Vec<StreamId> {
+        distinct(self.seats(session).flat_map(|seat| self.streams(seat)).collect())
     }
 
     pub fn seats(&self, session: SessionId) -> impl Iterator<Item = Seat> + use<> {

@@ -1,5 +1,6 @@
 //! The files that a session's agents read and changed, and where they changed one at the same time.
 
+use crate::collections::{distinct, sort_by_key};
 use crate::derive::Scene;
 use crate::event::Content;
 use crate::identity::AgentId;
@@ -89,7 +90,7 @@ impl<'a> Scene<'a> {
                 writers.extend((!own.is_empty()).then_some(Writer { agent, run, changes, has_succeeded }));
             }
         }
-        writers.sort_by_key(|writer| (writer.run, self.id(writer.agent)));
+        sort_by_key(&mut writers, |writer| (writer.run, self.id(writer.agent)));
         writers
     }
 
@@ -122,8 +123,8 @@ impl<'a> Scene<'a> {
                 }
                 next += 1;
             }
-            let agents: BTreeSet<_> = members.iter().map(|member| self.id(member.agent).to_owned()).collect();
-            let conflict = FileConflict { agent_refs: agents.into_iter().collect() };
+            let agent_refs = distinct(members.iter().map(|member| self.id(member.agent).to_owned()).collect());
+            let conflict = FileConflict { agent_refs };
             let is_real = members.len() > 1 && members.iter().any(|member| member.has_succeeded);
             conflicts.extend((is_real && !conflicts.contains(&conflict)).then_some(conflict));
         }

@@ -1,6 +1,7 @@
 //! Shows an agent's entries: as a history, and as rows with their tool calls in chains.
 
 use super::owned;
+use crate::collections::sort_by_key;
 use crate::derive::Scene;
 use crate::event::{Content, SortKey};
 use crate::facts::{Call, Half, Seen};
@@ -92,7 +93,7 @@ impl<'a> Scene<'a> {
         let events = self.known(agent).rare.iter().flat_map(|rare| &rare.thoughts);
         let mut thoughts: Vec<_> = events.map(|&event| self.journal().get(event)).collect();
         let fullest = thoughts.iter().map(|told| told.event.stamp.channel).max();
-        thoughts.sort_by_key(|told| told.event.stamp.key());
+        sort_by_key(&mut thoughts, |told| told.event.stamp.key());
         let mut seen = FxHashSet::default();
         thoughts.retain(|told| Some(told.event.stamp.channel) == fullest && seen.insert(told.event.key));
         let (range, next) = paging.cut(0..thoughts.len());
@@ -156,7 +157,7 @@ fn summary<'a>(tools: impl Iterator<Item = &'a str>) -> String {
         uses.entry(tool).or_insert((0_u32, position)).0 += 1;
     }
     let mut uses: Vec<_> = uses.into_iter().collect();
-    uses.sort_unstable_by_key(|&(_, (count, first))| (std::cmp::Reverse(count), first));
+    sort_by_key(&mut uses, |&(_, (count, first))| (std::cmp::Reverse(count), first));
     let label = |(tool, (count, _)): (&str, _)| if count > 1 { format!("{tool} x{count}") } else { tool.to_owned() };
     uses.into_iter().map(label).collect::<Vec<_>>().join(", ")
 }

@@ -1,6 +1,7 @@
 //! Builds the rows of a session, its agents and its dispatches.
 
 use super::owned;
+use crate::collections::{sort, sort_by};
 use crate::derive::{Conclusion, Scene, Verdict};
 use crate::facts::{Count, WorkflowId};
 use crate::identity::{AgentId, MAIN, escape};
@@ -103,12 +104,12 @@ impl<'a> Scene<'a> {
             })
         };
         let mut rows: Vec<_> = self.spent(agent).filter_map(row).collect();
-        rows.sort_by(|a, b| a.model.cmp(&b.model));
+        sort_by(&mut rows, |a, b| a.model.cmp(&b.model));
         rows
     }
 
     fn context(&self, agent: AgentId) -> Option<Context> {
-        let (known, sizes) = (self.known(agent), self.facts.usage.sizes_of(agent));
+        let (known, sizes) = (self.known(agent), self.facts.usage.sizes_of(agent, self.evidence.folding()));
         // A model can be run with a longer context than its usual one.
         let listed = || {
             self.evidence
@@ -183,11 +184,11 @@ impl<'a> Scene<'a> {
                 tokens: total.tokens(),
                 cost: total.cost(),
                 tool_count: total.get(Count::Tools),
-                descendants: node.below.get(Count::Subagents),
-                running: node.below.get(Count::Running),
-                waiting: node.below.get(Count::Waiting),
-                stalled: node.below.get(Count::Stalled),
-                failed: node.below.get(Count::Failed),
+                descendants: node.below().get(Count::Subagents),
+                running: node.below().get(Count::Running),
+                waiting: node.below().get(Count::Waiting),
+                stalled: node.below().get(Count::Stalled),
+                failed: node.below().get(Count::Failed),
             },
             task_preview: owned(self.task_preview(agent)),
             result_preview: owned(result.as_ref().map(|result| Clip::start_of(&result.text))),
@@ -226,7 +227,7 @@ impl<'a> Scene<'a> {
         let listed = self.facts.workflows.shares(id).flat_map(|share| &share.phases);
         places.extend(listed.filter_map(|(name, place)| Some((&**name, (Millis::MIN, *place.get()?)))));
         let mut order: Vec<_> = places.into_iter().map(|(name, place)| (place, name)).collect();
-        order.sort_unstable();
+        sort(&mut order);
         let row = |(_, name): (_, &str)| {
             let members = counted.get(name).map(|phase| phase.members).unwrap_or_default();
             Phase {

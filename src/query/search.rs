@@ -1,5 +1,6 @@
 //! Looks through what is kept of an agent: for some words, and for what a new child of it may see.
 
+use crate::collections::sort_by_key;
 use crate::derive::Scene;
 use crate::identity::AgentId;
 use crate::journal::Told;
@@ -26,7 +27,7 @@ impl Scene<'_> {
     pub fn accepted_results(&self, agent: AgentId, is_accepted: impl Fn(AgentId) -> bool) -> Vec<String> {
         let mut children = self.derived.tree[agent].children.clone();
         children.retain(|&child| self.is_subagent(child) && is_accepted(child));
-        children.sort_by_key(|&child| (self.started_at(child).unwrap_or(Millis::MAX), child));
+        sort_by_key(&mut children, |&child| (self.started_at(child).unwrap_or(Millis::MAX), child));
         children.into_iter().filter_map(|child| Some(self.result(child)?.into_owned().text)).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use super::layout::{Layout, Slot};
 use super::owned;
+use crate::collections::sort;
 use crate::derive::{Conclusion, Scene};
 use crate::event::SortKey;
 use crate::facts::Seen;
@@ -110,7 +111,7 @@ impl Scene<'_> {
     pub fn spans(&self) -> Vec<Span> {
         let mut spans: Vec<_> =
             self.agents().flat_map(|agent| self.spans_of(agent)).map(|at| (self.span_key(at), at)).collect();
-        spans.sort_unstable();
+        sort(&mut spans);
         spans.into_iter().filter_map(|(_, at)| self.span(at)).collect()
     }
 

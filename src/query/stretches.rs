@@ -1,5 +1,6 @@
 //! Sets of instants.
 
+use crate::collections::sort;
 use crate::view::Millis;
 
 /// A start, and an end that is not part of it.
@@ -12,7 +13,7 @@ pub(super) struct Stretches(Vec<Stretch>);
 impl FromIterator<Stretch> for Stretches {
     fn from_iter<I: IntoIterator<Item = Stretch>>(stretches: I) -> Self {
         let mut all: Vec<_> = stretches.into_iter().filter(|(start, end)| start < end).collect();
-        all.sort_unstable();
+        sort(&mut all);
         all.dedup_by(|next, last| {
             let joins = next.0 <= last.1;
             if joins {

@@ -4,6 +4,7 @@
 //! rest between turns or runs. All the others are the model's.
 
 use super::stretches::{Stretch, Stretches};
+use crate::collections::{sort, sort_by_key};
 use crate::derive::Scene;
 use crate::event::{Content, WaitKind};
 use crate::facts::{Call, Wait};
@@ -46,7 +47,7 @@ impl<'a> Scene<'a> {
         }
         let [children, tools, resting] = [&occupation.children, &occupation.tools, &occupation.resting].map(take);
         waits.extend(resting.iter().filter(|_| agent == MAIN).map(|stretch| (stretch, PersonWaitKind::Prompt)));
-        waits.sort_by_key(|&(stretch, _)| stretch);
+        sort_by_key(&mut waits, |&(stretch, _)| stretch);
         let is_waiting = self.state(agent).status() == Status::Waiting;
         let row = |&((start, until), kind): &(Stretch, _)| PersonWait {
             kind,
@@ -102,7 +103,7 @@ impl<'a> Scene<'a> {
             self.lane_spans(child).map(move |span| (child, (span.start, span.end.unwrap_or(last))))
         };
         let mut child_runs: Vec<_> = self.dependants(agent).iter().flat_map(runs_of).collect();
-        child_runs.sort_by_key(|&(child, (start, end))| (end, std::cmp::Reverse(start), self.id(child)));
+        sort_by_key(&mut child_runs, |&(child, (start, end))| (end, std::cmp::Reverse(start), self.id(child)));
         let running: Stretches = child_runs.iter().map(|&(_, run)| run).collect();
 
         let lines: Vec<_> = self.lines(agent, 0..self.known(agent).log.len()).collect();
@@ -182,7 +183,7 @@ impl<'a> Scene<'a> {
         let is_notice = |line: &&Told| line.event.content.entry_kind() == Some(EntryKind::Notice);
         let starts = marks().filter(|mark| mark.end().is_none()).map(|mark| mark.stamp().time);
         let mut wakings: Vec<_> = lines.iter().filter(is_notice).map(time).chain(starts).collect();
-        wakings.sort_unstable();
+        sort(&mut wakings);
         let after_end = |ended: Millis| {
             let Some(&&next) = work.get(work.partition_point(|line| time(line) <= ended)) else {
                 return (ended, until);

@@ -3,8 +3,10 @@
 //! What it says of an agent or a session is an event like any other, and goes into the journal.
 
 use super::{Session, Swarm};
+use crate::collections::sort_by_key;
 use crate::derive::Subject;
 use crate::event::{Address, Content, HostSaid, Naming, Place, Stamp, When, WorkflowName};
+use crate::facts::Folding;
 use crate::hash::Key;
 use crate::identity::{MAIN, Seat, SessionId};
 use crate::journal::{Arrival, Delivery, Event, SourceClock, Words};
@@ -126,7 +128,7 @@ impl Swarm {
             self.sessions[id].announcer.unnamed_history(&self.scene(id)).into_iter().map(move |unnamed| (id, unnamed))
         };
         let mut unnamed: Vec<_> = self.session_ids().flat_map(unnamed_in).collect();
-        unnamed.sort_by_key(|&(_, (_, started_at))| std::cmp::Reverse(started_at));
+        sort_by_key(&mut unnamed, |&(_, (_, started_at))| std::cmp::Reverse(started_at));
         let request = |(id, (subject, _))| {
             let Session { derived, announcer, .. } = &mut self.sessions[id];
             announcer.name_request(&self.known.evidence().scene(id, derived), subject)
@@ -167,7 +169,8 @@ impl Swarm {
         let model = self.known.prices.add(model);
         self.known.prices.set(model, price);
         for id in self.known.identity.roster.sessions().collect::<Vec<_>>() {
-            self.known.facts[id].usage.reprice(model, &self.known.prices);
+            let super::Known { journal, prices, facts, .. } = &mut self.known;
+            facts[id].usage.reprice(model, Folding { journal, prices });
             for agent in self.known.facts[id].usage.users_of(model) {
                 self.stir(id).derived.stir(Subject::Agent(agent));
             }

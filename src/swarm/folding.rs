@@ -2,7 +2,7 @@
 //! have lost any.
 
 use super::Swarm;
-use crate::collections::{List, MultiMap, Queue};
+use crate::collections::{List, MultiMap, Queue, distinct, sort_by_key};
 use crate::facts::Folding;
 use crate::holds::HoldId;
 use crate::identity::{Answer, Seat, SessionId};
@@ -125,13 +125,14 @@ impl Swarm {
             let super::Known { journal, identity, facts, prices, .. } = &mut self.known;
             let forgotten =
                 facts[session].forget(in_session.iter().map(|seat| seat.agent).collect(), Folding { journal, prices });
-            let streams: BTreeSet<_> =
-                forgotten.iter().flat_map(|&agent| identity.roster.streams(Seat { session, agent })).collect();
+            let streams = distinct(
+                forgotten.iter().flat_map(|&agent| identity.roster.streams(Seat { session, agent })).collect(),
+            );
             let is_forgotten = |seat: Seat| seat.session == session && forgotten.binary_search(&seat.agent).is_ok();
             let folded = streams.into_iter().flat_map(|stream| self.unfolded.folded(stream));
             events.extend(folded.filter(|&event| is_forgotten(identity.placement(journal.get(event)).seat)));
         }
-        events.sort_unstable_by_key(|&event| self.known.journal.stamp(event).seq);
+        sort_by_key(&mut events, |&event| self.known.journal.stamp(event).seq);
         events.dedup();
         let super::Known { journal, identity, facts, prices, .. } = &mut self.known;
         for told in events.into_iter().map(|event| journal.get(event)) {
@@ -177,8 +178,8 @@ impl Swarm {
         let mut unshown = Vec::new();
         for session in self.stale.iter().filter(|&session| self.known.identity.roster.has(session)).collect::<Vec<_>>()
         {
-            let super::Known { journal, identity, facts, options, .. } = &mut self.known;
-            unshown.append(&mut facts[session].settle(journal, options.history_limit));
+            let super::Known { journal, identity, facts, prices, options, .. } = &mut self.known;
+            unshown.append(&mut facts[session].settle(Folding { journal, prices }, options.history_limit));
             let visitors: Vec<_> = identity.visitors(session).filter(|_| facts[session].changes.lifetime).collect();
             let is_live = self.sessions[session].announcer.is_live;
             for seat in visitors {
@@ -199,7 +200,7 @@ impl Swarm {
         self.known.facts.take(id);
         self.known.holds.forget(id, self.known.identity.roster.seats(id));
         self.timers.forget(id);
-        self.dependants.forget(id);
+        self.dependants.take_right(id);
         self.known.identity.remove_session(id);
     }
 }

@@ -19,13 +19,13 @@ mod timers;
 pub use memory::MemoryLimit;
 pub use reads::entry_text;
 
-use crate::collections::{Queue, Slots};
+use crate::collections::{Queue, Relation, Slots};
 use crate::derive::{Derived, Evidence, Refusal, Scene, Subject};
 use crate::facts::Facts;
 use crate::holds::Holds;
 use crate::identity::{AgentId, Identity, SessionId};
 use crate::journal::Journal;
-use crate::losses::{Dependants, Losses};
+use crate::losses::Losses;
 use crate::options::Options;
 use crate::prices::Prices;
 use crate::publish::{Announcer, Diagnostics, Post, Removed, Sent, Splice};
@@ -44,7 +44,8 @@ pub struct Swarm {
     timers: timers::Timers,
     memory: memory::Account,
     diagnostics: Diagnostics,
-    dependants: Dependants,
+    /// The tags of sources, and the sessions that they have told of tokens.
+    dependants: Relation<u32, SessionId>,
     post: Post,
     removed: Removed,
     unfolded: folding::Unfolded,
@@ -145,7 +146,7 @@ impl Swarm {
         let (was_everywhere, mut sessions) = (self.known.losses.are_everywhere(), Vec::new());
         for source in std::mem::take(&mut self.diagnostics.with_other_losses) {
             self.known.losses.note(source.tag(), self.diagnostics.of(source), self.diagnostics.is_cut_short(source));
-            sessions.extend(self.dependants.of(source.tag()));
+            sessions.extend(self.dependants.by_left().get(source.tag()));
         }
         if self.known.losses.are_everywhere() != was_everywhere {
             sessions = self.known.identity.roster.sessions().collect();
@@ -159,7 +160,7 @@ impl Swarm {
     fn derive_session(&mut self, id: SessionId) {
         let changes = std::mem::take(&mut self.known.facts[id].changes);
         let sources = changes.agents.iter().flat_map(|agent| self.known.facts[id].usage.sources_of(agent));
-        sources.for_each(|&source| self.dependants.add(source, id));
+        sources.for_each(|&source| _ = self.dependants.insert(source, id));
         let (evidence, session) = (self.known.evidence(), &mut self.sessions[id]);
         session.revision += changes.events;
         let refreshed = session.derived.refresh(evidence, id, changes);

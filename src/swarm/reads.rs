@@ -1,6 +1,7 @@
 //! What can be asked of a model. Each read reflects all input so far, and an unknown id gives nothing.
 
 use super::Swarm;
+use crate::collections::{distinct, sort_by_key};
 use crate::derive::Scene;
 use crate::identity::{MAIN, Seat, SessionId};
 use crate::isolation::{FilteredContext, RECENT_HISTORY, filter_context};
@@ -161,9 +162,7 @@ impl Swarm {
     /// The days since 1970, in UTC, for which `usage` needs a time zone's offsets.
     pub fn usage_days(&mut self) -> Vec<i64> {
         self.refresh();
-        let mut days: Vec<_> = self.session_ids().flat_map(|id| self.scene(id).usage_days()).collect();
-        days.sort_unstable();
-        days.dedup();
+        let days = distinct(self.session_ids().flat_map(|id| self.scene(id).usage_days()).collect());
         days
     }
 
@@ -223,7 +222,7 @@ fn in_time_order<T>(items: Vec<T>, time: fn(&T) -> Option<Millis>) -> Vec<T> {
         Some((*latest, item))
     };
     let mut items: Vec<_> = items.into_iter().scan(Millis::MIN, dated).collect();
-    items.sort_by_key(|&(time, _)| time);
+    sort_by_key(&mut items, |&(time, _)| time);
     items.into_iter().map(|(_, item)| item).collect()
 }
 

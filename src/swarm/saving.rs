@@ -8,7 +8,6 @@ use crate::options::{Options, ParentState, SaveOptions};
 use crate::saved::{self, Redactor, RestoreError, Saved};
 use crate::view::{Diagnostic, DiagnosticCode, Millis, SourcePosition};
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 impl Swarm {
     /// The model as bytes, which [`Swarm::restore`] and [`Swarm::ingest`] of this and every later release read.
@@ -35,9 +34,8 @@ impl Swarm {
 
     /// The events that a session shows. What it copied from another is that one's, and is left out.
     fn journal_of(&self, session: SessionId) -> Journal {
-        let (identity, roster) = (&self.known.identity, &self.known.identity.roster);
-        let streams: BTreeSet<_> = roster.seats(session).flat_map(|seat| roster.streams(seat)).collect();
-        self.known.journal.part(streams, |told| {
+        let identity = &self.known.identity;
+        self.known.journal.part(identity.roster.streams_in(session), |told| {
             let placement = identity.placement(told);
             placement.seat.session == session && !placement.is_copy && told.event.content != Content::CopiedFrom
         })

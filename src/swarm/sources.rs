@@ -2,6 +2,7 @@
 
 use super::intake::Origin;
 use super::{MemoryLimit, Swarm};
+use crate::collections::{Relation, distinct, sort_by};
 use crate::event::Batch;
 use crate::hash::{Key, KeyMap};
 use crate::journal::SourceClock;
@@ -9,7 +10,6 @@ use crate::options::{Feed, Replay};
 use crate::parser::{Expectation, Parser};
 use crate::saved::{Bookmark, SavedSource};
 use crate::view::{DiagnosticCode, Millis, SourcePosition};
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The memory limit is checked after each slice of this size.
@@ -20,7 +20,8 @@ const SOURCE_BYTES: usize = 1_000;
 #[derive(Default)]
 pub(super) struct Sources {
     open: KeyMap<Box<Source>>,
-    pub owners: super::owners::SourceOwners,
+    /// The sources that are open, or have diagnostics or a position, and their owners.
+    owners: Relation<Key, Key>,
     bookmarks: KeyMap<Bookmark>,
     /// What the open ones count for in the model's memory.
     pub bytes: usize,
@@ -31,7 +32,7 @@ pub(super) struct Sources {
 impl Sources {
     pub fn positions(&self) -> Vec<SourcePosition> {
         let mut positions: Vec<_> = self.bookmarks.values().map(|bookmark| bookmark.position.clone()).collect();
-        positions.sort_unstable_by(|a, b| a.source.cmp(&b.source));
+        sort_by(&mut positions, |a, b| a.source.cmp(&b.source));
         positions
     }
 
@@ -53,15 +54,19 @@ impl Sources {
     }
 
     pub fn to_save(&self) -> Vec<SavedSource> {
-        let keys: BTreeSet<_> = self.owners.sources().chain(self.bookmarks.keys().copied()).collect();
+        let keys = distinct(self.owners.by_left().keys().chain(self.bookmarks.keys().copied()).collect());
         keys.into_iter()
-            .map(|key| SavedSource { key, owners: self.owners.of(key), bookmark: self.bookmarks.get(&key).cloned() })
+            .map(|key| SavedSource {
+                key,
+                owners: self.owners.by_left().get(key).collect(),
+                bookmark: self.bookmarks.get(&key).cloned(),
+            })
             .collect()
     }
 
     pub fn restore(&mut self, sources: Vec<SavedSource>) {
         for SavedSource { key, owners, bookmark } in sources {
-            owners.into_iter().for_each(|owner| self.owners.add(key, owner));
+            owners.into_iter().for_each(|owner| _ = self.owners.insert(key, owner));
             if let Some(bookmark) = bookmark {
                 self.bookmarks.entry(key).or_insert(bookmark);
             }
@@ -140,7 +145,7 @@ impl Swarm {
         if feed.live {
             self.release(source.origin.hold.take());
         }
-        feed.owner.inspect(|owner| self.sources.owners.add(Key::of(feed.source), Key::of(owner)));
+        feed.owner.inspect(|owner| _ = self.sources.owners.insert(Key::of(feed.source), Key::of(owner)));
         let (expectation, owner) =
             (Expectation { format: feed.format, optional: feed.optional }, feed.owner.map(Arc::from));
         source.last_feed = LastFeed { live: feed.live, expectation, owner, at: feed.at, replay: feed.replay };
@@ -168,7 +173,7 @@ impl Swarm {
         }
         // Its diagnostics and its position go when the last of its owners is pruned.
         if !self.diagnostics.concern(Key::of(source)) && !self.sources.bookmarks.contains_key(&Key::of(source)) {
-            self.sources.owners.forget(Key::of(source));
+            self.sources.owners.take_left(Key::of(source));
         }
         self.close(origin, bytes);
     }
@@ -243,12 +248,17 @@ impl Swarm {
         self.release(origin.hold);
     }
 
-    /// Drops a source whose last owner has been pruned.
-    pub(super) fn drop_source(&mut self, key: Key) {
-        self.diagnostics.forget(key);
-        self.sources.bookmarks.remove(&key);
-        if let Some(source) = self.sources.open.remove(&key) {
-            self.close(source.origin, source.bytes);
+    /// Drops the sources that have no other owner.
+    pub(super) fn drop_sources_of(&mut self, owner: &str) {
+        for key in self.sources.owners.take_right(Key::of(owner)) {
+            if self.sources.owners.by_left().has(key) {
+                continue;
+            }
+            self.diagnostics.forget(key);
+            self.sources.bookmarks.remove(&key);
+            if let Some(source) = self.sources.open.remove(&key) {
+                self.close(source.origin, source.bytes);
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the hooks of one source have told of each agent that is at work, which later hooks leave out.
 
+use crate::collections::sort_by;
 use crate::event::{Actor, Who};
 use crate::hash::{Key, KeyMap};
 use crate::scan::Value;
@@ -46,7 +47,7 @@ impl Agents {
     pub fn of_session(&mut self, who: Who) -> Vec<&mut Agent> {
         let session = session_key(who);
         let mut agents: Vec<_> = self.0.values_mut().filter(|agent| agent.session == session).collect();
-        agents.sort_by(|a, b| a.id.cmp(&b.id));
+        sort_by(&mut agents, |a, b| a.id.cmp(&b.id));
         agents
     }
 

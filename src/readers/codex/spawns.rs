@@ -1,5 +1,6 @@
 //! Which child a v2 spawn started, from hooks alone. The call returns only a path, and the child's start has only an id.
 
+use crate::collections::sort;
 use crate::event::{Fact, Profile};
 use crate::hash::{Key, KeyMap};
 use crate::readers::Out;
@@ -43,7 +44,7 @@ impl Spawns {
         if self.started.len() != self.returned.len() {
             return;
         }
-        self.started.sort_unstable();
+        sort(&mut self.started);
         for (Returned { call, path }, thread) in self.returned.drain(..).zip(self.started.drain(..)) {
             // The parent is left to follow from the call, which a fuller source may correct.
             let profile = Profile { call: Some(&call), ..super::children::profile(Some(&path)) };
