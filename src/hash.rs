@@ -32,13 +32,11 @@ pub(crate) type KeyMap<V> = rustc_hash::FxHashMap<Key, V>;
 pub(crate) type KeySet = rustc_hash::FxHashSet<Key>;
 
 /// The fingerprint of `bytes` under `seed`. Passing one fingerprint as the seed of the next combines them.
-#[inline(never)]
 pub(crate) fn fingerprint(seed: u64, bytes: impl AsRef<[u8]>) -> u64 {
     xxh64(bytes.as_ref(), seed)
 }
 
 /// Combines a fingerprint with a number, through the finaliser of SplitMix64.
-#[inline(never)]
 pub(crate) fn mix(seed: u64, number: u64) -> u64 {
     let mixed = seed ^ number.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -56,7 +54,6 @@ pub(crate) fn digest(value: &impl std::hash::Hash) -> u64 {
 struct Digest(u64);
 
 impl std::hash::Hasher for Digest {
-    #[inline(never)]
     fn write(&mut self, bytes: &[u8]) {
         self.0 = fingerprint(self.0, bytes);
     }
@@ -69,7 +66,6 @@ impl std::hash::Hasher for Digest {
         self.write_u64(number as u64);
     }
 
-    #[inline(never)]
     fn write_u64(&mut self, number: u64) {
         self.0 = mix(self.0, number);
     }

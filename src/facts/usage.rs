@@ -55,8 +55,9 @@ struct Spent {
     own: ByModel,
     /// The sources that have told of any, other than by echoes.
     sources: Vec<u32>,
-    /// None after a reply has left, until `settle`.
-    sizes: Option<Sizes>,
+    sizes: Sizes,
+    /// A reply has left, so `sizes` may be too large until `settle`.
+    has_lost: bool,
 }
 
 #[derive(Default)]
@@ -90,11 +91,12 @@ impl Usage {
 
     pub fn sizes_of(&self, agent: AgentId, folding: Folding) -> Sizes {
         let afresh = || self.replies_of(agent, folding).fold(Sizes::default(), |sizes, reply| sizes.with(&reply));
-        self.by_agent[agent].sizes.unwrap_or_else(afresh)
+        if self.by_agent[agent].has_lost { afresh() } else { self.by_agent[agent].sizes }
     }
 
     pub fn settle(&mut self, agent: AgentId, folding: Folding) {
-        self.by_agent[agent].sizes = Some(self.sizes_of(agent, folding));
+        self.by_agent[agent].sizes = self.sizes_of(agent, folding);
+        self.by_agent[agent].has_lost = false;
     }
 
     pub fn stated_total(&self, model: ModelId) -> Option<StatedTotal> {
@@ -154,11 +156,11 @@ impl Usage {
         });
         let place = |holder: AgentId, reply: Reply| (holder, reply.stamp, reply.counts.scope);
         if let Some((loser, _)) = known.filter(|&(known, old)| place(known, old) != place(holder, reply)) {
-            self.by_agent[loser].sizes = None;
+            self.by_agent[loser].has_lost = true;
         }
         self.count(holder, &reply, folding.prices, 1);
         let Spent { replies, sizes, .. } = &mut self.by_agent[holder];
-        *sizes = sizes.map(|sizes| sizes.with(&reply));
+        *sizes = sizes.with(&reply);
         self.by_key.insert(reply.key, (holder, replies.len() as u32));
         push_sparingly(replies, if reply == told { kept } else { KeptReply::Joined(Box::new(reply)) });
         known.map(|(holder, _)| holder)
@@ -180,7 +182,7 @@ impl Usage {
     }
 
     fn remove_if(&mut self, agent: AgentId, folding: Folding, goes: impl Fn(&Reply) -> bool) {
-        self.by_agent[agent].sizes = None;
+        self.by_agent[agent].has_lost = true;
         for index in (0..self.by_agent[agent].replies.len()).rev() {
             if goes(&self.by_agent[agent].replies[index].get(folding)) {
                 let reply = self.take(agent, index as u32, folding);

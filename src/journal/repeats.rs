@@ -12,8 +12,10 @@ const SEARCHED: u32 = 32;
 
 #[derive(Clone, Default)]
 pub(super) struct Repeats {
-    /// The latest stated time of all its events, and of those before the ones that are searched.
+    /// The latest stated time of all its events, and the first event of that time.
     latest: Option<Millis>,
+    latest_from: u32,
+    /// The same time for the events before those that are searched.
     latest_unsearched: Option<Millis>,
     index: Option<Box<Index>>,
 }
@@ -29,7 +31,9 @@ impl Repeats {
     /// Follows a stream that has just had an event added.
     pub fn note_last(&mut self, events: &[Event]) {
         let time_back = |back: u32| stated(events.iter().nth_back(back as usize)?.stamp);
-        self.latest = self.latest.max(time_back(0));
+        if time_back(0) > self.latest {
+            (self.latest, self.latest_from) = (time_back(0), events.len() as u32 - 1);
+        }
         self.latest_unsearched = self.latest_unsearched.max(time_back(SEARCHED));
     }
 
@@ -46,7 +50,9 @@ impl Stream {
             return false;
         }
         if time > self.repeats.latest_unsearched {
-            let searched = (self.len().saturating_sub(SEARCHED)..self.len()).rev();
+            let is_latest = time == self.repeats.latest;
+            let searched =
+                if is_latest { self.repeats.latest_from } else { self.len().saturating_sub(SEARCHED) }..self.len();
             let is_alike = |&index: &u32| {
                 let known = self.event(index);
                 (known.stamp.time, known.key) == (event.stamp.time, event.key)

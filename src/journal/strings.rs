@@ -60,8 +60,8 @@ impl Strings {
 
     /// Empty for an id that it has not given.
     pub fn get(&self, StringId(number): StringId) -> &str {
-        let end_of = |number: u32| self.ends.get(number.wrapping_sub(1) as usize).map_or(0, |&end| end as usize);
-        self.text.get(end_of(number.wrapping_sub(1))..end_of(number)).unwrap_or_default()
+        let end_of = |number: u32| Some(*self.ends.get(number.checked_sub(1)? as usize)? as usize);
+        end_of(number).map_or("", |end| &self.text[end_of(number - 1).unwrap_or(0)..end])
     }
 
     /// A string that `recent` no longer knows of is added again, which costs only its room.

@@ -130,12 +130,10 @@ struct Out<'s> {
 }
 
 impl Out<'_> {
-    #[inline(never)]
     fn emit(&mut self, who: Who, fact: Fact) {
         self.sink.event(&self.header, who, fact);
     }
 
-    #[inline(never)]
     fn say(&mut self, who: Who, kind: EntryKind, text: Text) {
         self.emit(who, Fact::Message { kind, text });
     }
@@ -148,7 +146,6 @@ impl Out<'_> {
         }
     }
 
-    #[inline(never)]
     fn start(&mut self, who: Who, cause: Cause) {
         self.emit(who, Fact::Start { cause, call: None });
     }
