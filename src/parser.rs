@@ -224,6 +224,7 @@ fn report_loss(batch: &mut Batch, loss: Loss, line: u64, count: u64) {
 mod tests {
     use super::*;
     use crate::event::Content;
+    use serde_json::json;
 
     const HOOKS: &str = concat!(
         r#"{"hook_event_name":"SubagentStart","session_id":"s","agent_id":"a"}"#,
@@ -258,6 +259,28 @@ mod tests {
             let batch =
                 if cfg!(target_arch = "wasm32") { parsed() } else { std::thread::spawn(parsed).join().unwrap() };
             let expected = ["start of Some(\"a\")", "line 2: a line is not a JSON record, and was skipped", "Done"];
+            assert_eq!(outline(&batch), expected);
+        }
+    }
+
+    #[test]
+    fn an_error_that_is_cut_gives_a_diagnostic() {
+        let cut = "line 1: an error is longer than 2000 bytes, and only its start is kept";
+        for (len, expected) in [(2_000, &[][..]), (2_001, &[cut])] {
+            let hook = json!({ "hook_event_name": "StopFailure", "session_id": "s", "error": "x".repeat(len) });
+            assert_eq!(outline(&parse(hook.to_string().as_bytes(), usize::MAX)), expected);
+        }
+    }
+
+    #[test]
+    fn an_absurd_cost_is_left_out_with_a_diagnostic() {
+        let refused = "line 1: a cost is over a million dollars, and was left out";
+        for (usd, costs, expected) in [(1e6, 1, &[][..]), (1e300, 0, &[refused])] {
+            let usage = json!({ "m": { "costUSD": usd } });
+            let line = json!({ "type": "result", "subtype": "success", "session_id": "s", "modelUsage": usage });
+            let batch = parse(line.to_string().as_bytes(), usize::MAX);
+            let is_cost = |item: &&Item| matches!(item, Item::Event(event) if event.content.names_a_model());
+            assert_eq!(batch.items.iter().filter(is_cost).count(), costs);
             assert_eq!(outline(&batch), expected);
         }
     }

@@ -6,11 +6,9 @@ use crate::event::{
 };
 use crate::hash::Key;
 use crate::scan::Clip;
-use crate::view::{AgentResult, Status};
+use crate::view::AgentResult;
 use std::sync::Arc;
 
-/// Kept of an error, and of a verdict's message.
-pub(super) const MAX_ERROR_BYTES: usize = 2_000;
 const ELLIPSIS: char = '…';
 
 /// A preview's worth of a name, unless it is blank.
@@ -52,7 +50,7 @@ pub(super) fn spawn_request(spawn: &Spawn) -> SpawnRequest {
     SpawnRequest { name, agent_type, task: spawn.task.map(task), background: spawn.background }
 }
 
-pub(super) fn workflow_report(info: &WorkflowInfo) -> WorkflowReport {
+pub(super) fn workflow_report(info: &WorkflowInfo, error: Option<String>) -> WorkflowReport {
     WorkflowReport {
         id: workflow_name(info.id),
         name: label(info.name),
@@ -62,10 +60,7 @@ pub(super) fn workflow_report(info: &WorkflowInfo) -> WorkflowReport {
         member_count: info.member_count.unwrap_or(0),
         members_done: info.members_done.unwrap_or(0),
         outcome: info.outcome,
-        error: info
-            .error
-            .filter(|_| info.outcome == Some(Status::Failed))
-            .map(|text| text.take(MAX_ERROR_BYTES).text.into()),
+        error: error.map(Arc::from),
     }
 }
 
@@ -83,9 +78,9 @@ pub(super) fn counts(usage: &Usage) -> Counts {
 }
 
 /// The texts of an ending. `earlier` is the result so far, when this one is a further part of the same reply.
-pub(super) fn said(result: Option<Text>, error: Option<Text>, earlier: Option<&str>, limit: usize) -> Option<Said> {
+pub(super) fn said(result: Option<Text>, error: Option<String>, earlier: Option<&str>, limit: usize) -> Option<Said> {
     let result = result.and_then(|text| whole_result(text.take(limit), text.is_structured(), earlier, limit));
-    let error = error.map(|text| text.take(MAX_ERROR_BYTES).text).filter(|text| !text.is_empty());
+    let error = error.filter(|text| !text.is_empty());
     (result.is_some() || error.is_some()).then_some(Said { result, error })
 }
 

@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 /// How many of a batch's latest addresses are compared before another is added. A repeat costs only its room.
 const RECENT_ADDRESSES: usize = 8;
+/// Kept of an error, and of a verdict's message.
+const MAX_ERROR_BYTES: usize = 2_000;
 /// Keeps sums of costs within their integers.
 const MAX_STATED_USD: f64 = 1e6;
 
@@ -110,6 +112,15 @@ impl<'a> RecordSink<'a> {
         Shown { part: text.part(), truncated: text.write_preview(&mut self.batch.text) }
     }
 
+    fn error(&mut self, text: Text) -> String {
+        let Clip { text, cut } = text.take(MAX_ERROR_BYTES);
+        if cut {
+            let message = format!("an error is longer than {MAX_ERROR_BYTES} bytes, and only its start is kept");
+            self.problem(DiagnosticCode::ResultCut, &message);
+        }
+        text
+    }
+
     /// Adds an event, whose text is all that was written since the last. Without a key, it goes by its record.
     fn add(&mut self, header: &Header, who: Who, content: Content, key: Option<Key>) {
         let (naming, name) = if is_of_session(&content) { (Naming::Session, None) } else { who.agent.parts() };
@@ -160,9 +171,10 @@ impl<'a> RecordSink<'a> {
     fn end(&mut self, header: &Header, who: Who, ending: Ending) {
         let Ending { outcome: status, reason, witness, turn_only, .. } = ending;
         let outcome = Outcome { status, reason, witness, turn_only, timeless: header.when == When::Timeless };
+        let error = ending.error.map(|text| self.error(text));
         let earlier = self.state.reply.take_if(|(reply, _)| ending.reply == Some(*reply));
         let earlier = earlier.as_ref().and_then(|(_, said)| Some(&*said.result.as_ref()?.text));
-        let said = convert::said(ending.result, ending.error, earlier, self.state.max_result_bytes).map(Arc::new);
+        let said = convert::said(ending.result, error, earlier, self.state.max_result_bytes).map(Arc::new);
         if let Some(reply) = ending.reply.zip(said.clone()) {
             self.state.reply = Some(reply);
         }
@@ -191,7 +203,8 @@ impl Sink for RecordSink<'_> {
             Fact::AtPrompt => Content::AtPrompt,
             Fact::Workflow(info) if info.id.is_empty() => return,
             Fact::Workflow(info) => {
-                Content::Workflow { report: Arc::new(convert::workflow_report(&info)), proves: true }
+                let error = info.error.filter(|_| info.outcome == Some(Status::Failed)).map(|text| self.error(text));
+                Content::Workflow { report: Arc::new(convert::workflow_report(&info, error)), proves: true }
             }
             Fact::Describe(profile) => {
                 // An agent that another names as its parent exists.
@@ -251,9 +264,13 @@ impl Sink for RecordSink<'_> {
             }
             Fact::Compacted => Content::Compacted,
             Fact::ContextLimit(limit) => Content::ContextLimit(limit),
+            Fact::Cost(cost) if cost.usd > MAX_STATED_USD => {
+                return self
+                    .problem(DiagnosticCode::InvalidCount, "a cost is over a million dollars, and was left out");
+            }
             Fact::Cost(cost) => {
                 self.write_label(cost.model);
-                let nano_usd = (cost.usd.min(MAX_STATED_USD) * 1e9).round() as u64;
+                let nano_usd = (cost.usd * 1e9).round() as u64;
                 match cost.scope {
                     CostScope::Reply(id) => Content::Cost { nano_usd, reply: Key::of(id) },
                     CostScope::Session(tokens) => Content::CostSoFar(StatedTotal { nano_usd, weight: weight(tokens) }),
@@ -264,7 +281,9 @@ impl Sink for RecordSink<'_> {
                     let ending = Ending { reason: Reason::Rejected, ..Ending::new(Status::Failed, Witness::Runtime) };
                     self.end(header, who, ending.saying(Some(message)));
                 }
-                self.write(Some(&message.take(convert::MAX_ERROR_BYTES).text));
+                // The ending of a rejection has told of any cut.
+                let message = if passed { self.error(message) } else { message.take(MAX_ERROR_BYTES).text };
+                self.write(Some(&message));
                 Content::Validated { passed }
             }
         };

@@ -59,6 +59,13 @@ impl Diagnostics {
         self.note_change(at, at + 1);
     }
 
+    /// Takes over a saved row. What it counts may be counted here already, as when one file is restored twice.
+    pub fn restore(&mut self, saved: &Diagnostic) {
+        let known = self.rows[self.rows_of(&saved.source)].iter().find(|row| row.code == saved.code);
+        let missing = saved.count.saturating_sub(known.map_or(0, |row| row.count));
+        self.add(saved.code, &saved.source, saved.line, &saved.message, missing);
+    }
+
     pub fn concern(&self, source: Key) -> bool {
         self.sources.contains_key(&source)
     }

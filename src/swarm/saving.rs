@@ -71,9 +71,7 @@ impl Swarm {
         // The host that said a session was in a turn is not there to say when that ends.
         said_active.dedup();
         said_active.iter().for_each(|session| self.take_back_state(session));
-        diagnostics
-            .iter()
-            .for_each(|row| self.diagnostics.add(row.code, &row.source, row.line, &row.message, row.count));
+        diagnostics.iter().for_each(|row| self.diagnostics.restore(row));
         self.sources.restore(sources);
         self.charge();
         Ok(streams)

@@ -34,7 +34,7 @@ codes! {
         MissingId,
         /// A time could not be read, is out of range, or is absurd beside those around it.
         InvalidTime,
-        /// A count is negative, fractional or absurdly large.
+        /// A count is negative, fractional or absurdly large, or a stated cost is absurdly large.
         InvalidCount,
         /// Part of a stream never arrived.
         Gap,
@@ -44,7 +44,7 @@ codes! {
         ParentCycle,
         /// `historyLimit` dropped an agent's oldest entries.
         HistoryCut,
-        /// `maxResultBytes` cut a result.
+        /// `maxResultBytes` cut a result, or an error was longer than 2,000 bytes.
         ResultCut,
         /// A reader had more to remember between records than it keeps.
         ReaderLimit,

@@ -31,6 +31,8 @@ fn a_restored_model_is_the_one_that_was_saved_and_saves_the_same() {
 #[test]
 fn a_saved_model_is_read_as_a_source_in_any_chunking_and_counts_once() {
     let mut swarm = some_model();
+    swarm.ingest(b"{\"type\":\"summary\",\"leafUuid\":\"u\"}\nnoise\nnoise\n", Feed::history("noisy"), LATER).unwrap();
+    assert!(swarm.snapshot().diagnostics.iter().any(|row| row.source == "noisy" && row.count == 2));
     let bytes = swarm.save(SaveOptions::default());
     for len in [1, 5, usize::MAX] {
         let mut reader = Swarm::default();
@@ -38,6 +40,7 @@ fn a_saved_model_is_read_as_a_source_in_any_chunking_and_counts_once() {
             bytes.chunks(len).for_each(|chunk| reader.ingest(chunk, Feed::history(source), LATER).unwrap());
         }
         assert_same(&contents(&mut reader), &contents(&mut swarm), len as u64);
+        assert_eq!(reader.snapshot().diagnostics, swarm.snapshot().diagnostics);
     }
 }
 
