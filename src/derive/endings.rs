@@ -93,7 +93,7 @@ pub(super) mod tests {
 
     pub fn end(time: Millis, status: Status, witness: Witness) -> Mark {
         let outcome = Outcome { status, reason: Reason::EndReported, witness, turn_only: false, timeless: false };
-        Mark { kind: MarkKind::End(End { outcome, result: None, has_error: false }), ..start(time, Cause::Start) }
+        Mark { kind: MarkKind::End(End::new(outcome, None, false)), ..start(time, Cause::Start) }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::endings::{Conclusion, conclude, is_cancelled_by};
 use super::{AgentState, Derived};
 use crate::collections::Slots;
 use crate::event::{Role, SpawnRequest, Stamp, Task};
-use crate::facts::{AgentFacts, Call, Count, Facts, Folding, Half, Mark};
+use crate::facts::{AgentFacts, Call, Count, Facts, Half, Mark};
 use crate::hash::Key;
 use crate::holds::Holds;
 use crate::identity::{AgentId, Identity, MAIN, Seat, SessionEntry, SessionId};
@@ -29,10 +29,6 @@ pub(crate) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn folding(self) -> Folding<'a> {
-        Folding { journal: self.journal, prices: self.prices }
-    }
-
     pub fn scene<'b>(self, session: SessionId, derived: &'b Derived) -> Scene<'b>
     where
         'a: 'b,

@@ -39,7 +39,7 @@ pub(super) struct Echoes([(Option<Channel>, bool); Echoed::Usage as usize + 1]);
 
 impl Facts {
     /// Returns whether the event counts. One from a fuller source than any before puts the echoes out.
-    pub(super) fn admit(&mut self, agent: AgentId, told: Told, folding: Folding) -> bool {
+    pub(super) fn admit(&mut self, agent: AgentId, told: Told, Folding { journal, prices }: Folding) -> bool {
         let (kind, stamp) = (Echoed::of(&told.event.content), told.event.stamp);
         let (fullest, has_echoes) = &mut self.agents[agent].echoes.0[kind as usize];
         if Some(stamp.channel) < *fullest {
@@ -48,9 +48,9 @@ impl Facts {
         let outranks = fullest.replace(stamp.channel) < Some(stamp.channel) && std::mem::take(has_echoes);
         *has_echoes |= kind.is_echo(stamp);
         if outranks && kind == Echoed::Usage {
-            self.usage.drop_echoes(agent, stamp.channel, folding);
+            self.usage.drop_echoes(agent, stamp.channel, prices);
         } else if outranks {
-            self.withdraw_entries(agent, folding.journal, |old| {
+            self.withdraw_entries(agent, journal, |old| {
                 Echoed::of(&old.event.content) == kind && kind.is_echo(old.event.stamp)
             });
         }

@@ -1,10 +1,9 @@
 //! Adds one event to the facts. Nothing is decided here.
 
 use super::clock::Sign;
-use super::reply::KeptReply;
 use super::{Birth, End, Facts, Half, Mark, MarkKind, Reply, Seen, Wait};
 use crate::collections::push_sparingly;
-use crate::event::{Cause, Content, HostSaid, Naming, Outcome, Stamp, Standing, UsageScope, Witness};
+use crate::event::{Cause, Content, Counts, HostSaid, Naming, Outcome, Stamp, Standing, UsageScope, Witness};
 use crate::hash::Key;
 use crate::identity::{AgentId, MAIN, Placement};
 use crate::journal::{Journal, Told};
@@ -51,20 +50,14 @@ impl Facts {
                 is_entry = self.admit(agent, told, folding) && self.add_half(entry, journal);
                 sign = Some(Sign::Result);
             }
-            Content::Usage(_) => self.spend(agent, told, placement.is_copy, folding),
-            Content::Cost { .. } => {
-                self.spend(agent, told, placement.is_copy, folding);
-                sign = None;
-            }
-            Content::CostSoFar(total) => {
-                if let Some(model) = told.text().and_then(|name| folding.prices.find(name)).filter(|_| agent == MAIN) {
-                    self.usage.state_total(model, *total);
-                }
+            Content::Usage(_) => self.spend(agent, told, stamp, folding),
+            Content::Cost { .. } | Content::CostSoFar(_) => {
+                self.spend(agent, told, stamp, folding);
                 sign = None;
             }
             Content::Start(cause) => sign = Some(self.start(agent, *cause, told, seen)),
             Content::End { outcome, .. } => {
-                self.end(agent, End::new(*outcome, told), told, seen);
+                self.end(agent, End::new(*outcome, told.result().as_deref(), told.error().is_some()), told, seen);
                 self.agents[agent].pairing_guessed |= placement.guessed;
                 sign = Some(Sign::Mention);
             }
@@ -87,13 +80,23 @@ impl Facts {
         is_entry
     }
 
-    fn spend(&mut self, agent: AgentId, told: Told, is_copy: bool, folding: Folding) {
-        let reply = Reply::told(told, is_copy, folding.prices);
-        if matches!(told.event.content, Content::Usage(counts) if counts.scope == UsageScope::Own) {
-            self.agents[agent].model.offer(reply.model.as_ref(), Standing::by_time(reply.stamp));
-        }
-        if self.admit(agent, told, folding)
-            && let Some(rival) = self.usage.add(agent, reply, KeptReply::Told { event: told.id, is_copy }, folding)
+    fn spend(&mut self, agent: AgentId, told: Told, stamp: Stamp, folding: Folding) {
+        let model = told.text().and_then(|name| folding.prices.find(name));
+        let reply = match (&told.event.content, model) {
+            (&Content::Usage(counts), _) => {
+                if counts.scope == UsageScope::Own {
+                    self.agents[agent].model.offer(model.as_ref(), Standing::by_time(stamp));
+                }
+                Reply::new(told.event.key, stamp, model, counts)
+            }
+            (&Content::Cost { nano_usd, reply }, _) => {
+                Reply { stated_nano_usd: nano_usd, ..Reply::new(reply, stamp, model, Counts::default()) }
+            }
+            (&Content::CostSoFar(total), Some(model)) if agent == MAIN => return self.usage.state_total(model, total),
+            _ => return,
+        };
+        if let Some(rival) =
+            self.admit(agent, told, folding).then(|| self.usage.add(agent, reply, folding.prices)).flatten()
         {
             self.entangle(agent, rival);
         }

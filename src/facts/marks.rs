@@ -4,7 +4,7 @@ use super::Seen;
 use crate::collections::push_sparingly;
 use crate::event::{Cause, Outcome, Stamp, Witness};
 use crate::hash::{Key, KeyMap};
-use crate::journal::Told;
+use crate::view::AgentResult;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mark {
@@ -36,13 +36,13 @@ pub(crate) enum Fullness {
 }
 
 impl End {
-    pub fn new(outcome: Outcome, told: Told) -> Self {
-        let result = told.result().map(|result| match (result.structured, result.truncated) {
+    pub fn new(outcome: Outcome, result: Option<&AgentResult>, has_error: bool) -> Self {
+        let result = result.map(|result| match (result.structured, result.truncated) {
             (true, _) => Fullness::Structured,
             (_, true) => Fullness::Cut,
             _ => Fullness::Whole,
         });
-        Self { outcome, result, has_error: told.error().is_some() }
+        Self { outcome, result, has_error }
     }
 }
 

@@ -37,7 +37,7 @@ use crate::collections::{List, MultiMap, Queue, distinct};
 use crate::event::{Channel, Ranked, Stamp};
 use crate::hash::{Key, KeyMap};
 use crate::identity::{AgentId, MAIN};
-use crate::journal::EventId;
+use crate::journal::{EventId, Journal};
 use crate::prices::ModelId;
 use crate::view::Millis;
 use std::sync::Arc;
@@ -178,7 +178,7 @@ impl Facts {
 
     /// Forgets these agents, and returns all that are to be folded again: them, and those that they are entangled with.
     /// The session's own facts go with its main agent, and then so does everything.
-    pub fn forget(&mut self, mut agents: Vec<AgentId>, folding: Folding) -> Vec<AgentId> {
+    pub fn forget(&mut self, mut agents: Vec<AgentId>, Folding { journal, prices }: Folding) -> Vec<AgentId> {
         let mut next = 0;
         while let Some(&agent) = agents.get(next) {
             agents.extend(self.entangled.take(agent));
@@ -196,8 +196,8 @@ impl Facts {
             self.grow_to(agents.len());
         }
         for &agent in &agents {
-            self.withdraw_entries(agent, folding.journal, |_| true);
-            self.usage.forget(agent, folding);
+            self.withdraw_entries(agent, journal, |_| true);
+            self.usage.forget(agent, prices);
             self.agents[agent] = AgentFacts::default();
         }
         self.changes.agents.extend(agents.iter().copied());
@@ -206,15 +206,15 @@ impl Facts {
     }
 
     /// Ends a round of folding. Returns the entries whose previews are no longer needed.
-    pub fn settle(&mut self, folding: Folding, history_limit: usize) -> Vec<EventId> {
+    pub fn settle(&mut self, journal: &Journal, history_limit: usize) -> Vec<EventId> {
         let mut unshown = Vec::new();
         for agent in self.changes.agents.iter() {
             let AgentFacts { log, profile, .. } = &mut self.agents[agent];
             let task = profile.assignment.get().map(|assignment| assignment.event);
-            log.settle(folding.journal);
+            log.settle(journal);
             unshown.extend(log.take_unshown(history_limit).filter(|&event| Some(event) != task));
             self.calls.trim(agent);
-            self.usage.settle(agent, folding);
+            self.usage.settle(agent);
         }
         unshown
     }

@@ -1,9 +1,8 @@
 //! One reply of a model: its tokens, and what they cost.
 
-use super::{Count, Folding, Tally};
-use crate::event::{Content, Counts, Stamp, UsageScope, weight};
+use super::{Count, Tally};
+use crate::event::{Counts, Stamp, UsageScope, weight};
 use crate::hash::Key;
-use crate::journal::{EventId, Told};
 use crate::prices::{ModelId, Prices};
 use crate::view::Millis;
 
@@ -17,31 +16,9 @@ pub(crate) struct Reply {
     pub stated_nano_usd: u64,
 }
 
-/// A reply as its agent keeps it. Most are told once, and then the journal has all of it.
-pub(super) enum KeptReply {
-    Told { event: EventId, is_copy: bool },
-    Joined(Box<Reply>),
-}
-
-impl KeptReply {
-    pub fn get(&self, Folding { journal, prices }: Folding) -> Reply {
-        match *self {
-            Self::Told { event, is_copy } => Reply::told(journal.get(event), is_copy, prices),
-            Self::Joined(ref reply) => **reply,
-        }
-    }
-}
-
 impl Reply {
-    /// What one event says of its tokens or its cost.
-    pub(super) fn told(told: Told, is_copy: bool, prices: &Prices) -> Self {
-        let (stamp, model) = (told.event.stamp.copied_if(is_copy), told.text().and_then(|name| prices.find(name)));
-        let bare = Self { key: told.event.key, stamp, model, counts: Counts::default(), stated_nano_usd: 0 };
-        match told.event.content {
-            Content::Usage(counts) => Self { counts, ..bare },
-            Content::Cost { nano_usd, reply } => Self { key: reply, stated_nano_usd: nano_usd, ..bare },
-            _ => bare,
-        }
+    pub fn new(key: Key, stamp: Stamp, model: Option<ModelId>, counts: Counts) -> Self {
+        Self { key, stamp, model, counts, stated_nano_usd: 0 }
     }
 
     /// What two words on one reply come to. `self` is the better source's.

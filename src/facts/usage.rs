@@ -1,7 +1,6 @@
 //! Tokens: each reply counts once, at the largest that any source gives for it.
 
-use super::reply::KeptReply;
-use super::{Count, Folding, Reply, Tally};
+use super::{Count, Reply, Tally};
 use crate::collections::{List, push_sparingly};
 use crate::event::{Channel, SortKey, StatedTotal};
 use crate::hash::KeyMap;
@@ -51,13 +50,12 @@ impl Sizes {
 
 #[derive(Default)]
 struct Spent {
-    replies: Vec<KeptReply>,
+    replies: Vec<Reply>,
     own: ByModel,
     /// The sources that have told of any, other than by echoes.
     sources: Vec<u32>,
-    sizes: Sizes,
-    /// A reply has left, so `sizes` may be too large until `settle`.
-    has_lost: bool,
+    /// None after a reply has left, until `settle`.
+    sizes: Option<Sizes>,
 }
 
 #[derive(Default)]
@@ -81,22 +79,21 @@ impl Usage {
     }
 
     /// In any order, and with the shared ones that were told of it.
-    pub fn replies_of(&self, agent: AgentId, folding: Folding) -> impl Iterator<Item = Reply> {
-        self.by_agent[agent].replies.iter().map(move |kept| kept.get(folding))
+    pub fn replies_of(&self, agent: AgentId) -> &[Reply] {
+        &self.by_agent[agent].replies
     }
 
     pub fn sources_of(&self, agent: AgentId) -> &[u32] {
         &self.by_agent[agent].sources
     }
 
-    pub fn sizes_of(&self, agent: AgentId, folding: Folding) -> Sizes {
-        let afresh = || self.replies_of(agent, folding).fold(Sizes::default(), |sizes, reply| sizes.with(&reply));
-        if self.by_agent[agent].has_lost { afresh() } else { self.by_agent[agent].sizes }
+    pub fn sizes_of(&self, agent: AgentId) -> Sizes {
+        let spent = &self.by_agent[agent];
+        spent.sizes.unwrap_or_else(|| spent.replies.iter().fold(Sizes::default(), Sizes::with))
     }
 
-    pub fn settle(&mut self, agent: AgentId, folding: Folding) {
-        self.by_agent[agent].sizes = self.sizes_of(agent, folding);
-        self.by_agent[agent].has_lost = false;
+    pub fn settle(&mut self, agent: AgentId) {
+        self.by_agent[agent].sizes = Some(self.sizes_of(agent));
     }
 
     pub fn stated_total(&self, model: ModelId) -> Option<StatedTotal> {
@@ -118,7 +115,7 @@ impl Usage {
     }
 
     /// Counts a model's replies again, at its new price.
-    pub fn reprice(&mut self, model: ModelId, folding: Folding) {
+    pub fn reprice(&mut self, model: ModelId, prices: &Prices) {
         if self.all.iter().all(|(used, _)| used != Some(model)) {
             return;
         }
@@ -127,22 +124,22 @@ impl Usage {
         for agent in self.by_agent.positions() {
             self.by_agent[agent].own.forget(model);
             let replies = std::mem::take(&mut self.by_agent[agent].replies);
-            for reply in replies.iter().map(|kept| kept.get(folding)).filter(|reply| reply.model == Some(model)) {
-                self.count(agent, &reply, folding.prices, 1);
+            for reply in replies.iter().filter(|reply| reply.model == Some(model)) {
+                self.count(agent, reply, prices, 1);
             }
             self.by_agent[agent].replies = replies;
         }
     }
 
-    /// `kept` stands for `told`, unless it is joined with another word. Returns the agent that had the reply, if any did.
-    pub(super) fn add(&mut self, agent: AgentId, told: Reply, kept: KeptReply, folding: Folding) -> Option<AgentId> {
+    /// Returns the agent that had the reply until now, if any did.
+    pub fn add(&mut self, agent: AgentId, told: Reply, prices: &Prices) -> Option<AgentId> {
         let sources = &mut self.by_agent[agent].sources;
         if let (Err(at), false) = (sources.binary_search(&told.stamp.source), told.stamp.is_echo()) {
             crate::collections::reserve_sparingly(sources, 1);
             sources.insert(at, told.stamp.source);
         }
         let known = self.by_key.get(&told.key).copied();
-        let known = known.map(|(holder, index)| (holder, self.take(holder, index, folding)));
+        let known = known.map(|(holder, index)| (holder, self.take(holder, index, prices)));
         let (holder, reply) = known.map_or((agent, told), |(holder, old)| {
             // A subagent's file can begin with a copy of the main agent's history.
             let standing = |agent: AgentId, Reply { stamp, .. }| {
@@ -156,23 +153,23 @@ impl Usage {
         });
         let place = |holder: AgentId, reply: Reply| (holder, reply.stamp, reply.counts.scope);
         if let Some((loser, _)) = known.filter(|&(known, old)| place(known, old) != place(holder, reply)) {
-            self.by_agent[loser].has_lost = true;
+            self.by_agent[loser].sizes = None;
         }
-        self.count(holder, &reply, folding.prices, 1);
+        self.count(holder, &reply, prices, 1);
         let Spent { replies, sizes, .. } = &mut self.by_agent[holder];
-        *sizes = sizes.with(&reply);
+        *sizes = sizes.map(|sizes| sizes.with(&reply));
         self.by_key.insert(reply.key, (holder, replies.len() as u32));
-        push_sparingly(replies, if reply == told { kept } else { KeptReply::Joined(Box::new(reply)) });
+        push_sparingly(replies, reply);
         known.map(|(holder, _)| holder)
     }
 
-    fn take(&mut self, agent: AgentId, index: u32, folding: Folding) -> Reply {
+    fn take(&mut self, agent: AgentId, index: u32, prices: &Prices) -> Reply {
         let replies = &mut self.by_agent[agent].replies;
-        let reply = replies.swap_remove(index as usize).get(folding);
+        let reply = replies.swap_remove(index as usize);
         if let Some(moved) = replies.get(index as usize) {
-            self.by_key.insert(moved.get(folding).key, (agent, index));
+            self.by_key.insert(moved.key, (agent, index));
         }
-        self.count(agent, &reply, folding.prices, -1);
+        self.count(agent, &reply, prices, -1);
         reply
     }
 
@@ -181,22 +178,22 @@ impl Usage {
         self.all.count(reply, prices, sign);
     }
 
-    fn remove_if(&mut self, agent: AgentId, folding: Folding, goes: impl Fn(&Reply) -> bool) {
-        self.by_agent[agent].has_lost = true;
+    fn remove_if(&mut self, agent: AgentId, prices: &Prices, goes: impl Fn(&Reply) -> bool) {
+        self.by_agent[agent].sizes = None;
         for index in (0..self.by_agent[agent].replies.len()).rev() {
-            if goes(&self.by_agent[agent].replies[index].get(folding)) {
-                let reply = self.take(agent, index as u32, folding);
+            if goes(&self.by_agent[agent].replies[index]) {
+                let reply = self.take(agent, index as u32, prices);
                 self.by_key.remove(&reply.key);
             }
         }
     }
 
-    pub fn drop_echoes(&mut self, agent: AgentId, below: Channel, folding: Folding) {
-        self.remove_if(agent, folding, |reply| reply.stamp.is_echo() && reply.stamp.channel < below);
+    pub fn drop_echoes(&mut self, agent: AgentId, below: Channel, prices: &Prices) {
+        self.remove_if(agent, prices, |reply| reply.stamp.is_echo() && reply.stamp.channel < below);
     }
 
-    pub fn forget(&mut self, agent: AgentId, folding: Folding) {
-        self.remove_if(agent, folding, |_| true);
+    pub fn forget(&mut self, agent: AgentId, prices: &Prices) {
+        self.remove_if(agent, prices, |_| true);
         self.by_agent[agent] = Spent::default();
     }
 }
@@ -211,7 +208,7 @@ mod tests {
 
     fn reply(key: u64, channel: Channel, output: u32, scope: UsageScope) -> Reply {
         let counts = Counts { tokens: [0, output, 0, 0, 0], scope, ..Counts::default() };
-        Reply { key: Key(key), stamp: Stamp { channel, ..Stamp::stated(1) }, model: None, counts, stated_nano_usd: 0 }
+        Reply::new(Key(key), Stamp { channel, ..Stamp::stated(1) }, None, counts)
     }
 
     fn output(by_model: &ByModel) -> u64 {
@@ -227,15 +224,14 @@ mod tests {
             (MAIN, reply(2, Channel::Record, 20, UsageScope::Own)),
             (MAIN, reply(3, Channel::Stream, 300, UsageScope::Shared)),
         ];
-        let folding = Folding { journal: &Default::default(), prices: &Prices::default() };
         for first in 0..told.len() {
             let mut usage = Usage::default();
             usage.grow_to(2);
             for &(agent, reply) in told.iter().cycle().skip(first).take(told.len()) {
-                usage.add(agent, reply, KeptReply::Joined(Box::new(reply)), folding);
+                usage.add(agent, reply, &Prices::default());
             }
             assert_eq!([usage.of(MAIN), usage.of(CHILD), &usage.shared].map(output), [20, 9, 300]);
-            usage.forget(MAIN, folding);
+            usage.forget(MAIN, &Prices::default());
             assert_eq!([usage.of(MAIN), usage.of(CHILD), &usage.shared].map(output), [0, 9, 0]);
         }
     }

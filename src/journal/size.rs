@@ -38,7 +38,7 @@ pub(super) fn of_event(content: &Content, naming: Naming) -> usize {
         Content::Message { .. } => 60,
         Content::ToolStart { spawn: Some(_), .. } => 450,
         Content::ToolStart { .. } | Content::ToolEnd { .. } => 50,
-        Content::Usage(_) => 50,
+        Content::Usage(_) => 100,
         Content::File { .. } | Content::Compacted | Content::Resume => 16,
         Content::Wait { .. } => 200,
         Content::Describe { profile, .. } => 200 + profile.task.as_ref().map_or(0, |task| task.preview.len()),

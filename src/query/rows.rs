@@ -109,7 +109,7 @@ impl<'a> Scene<'a> {
     }
 
     fn context(&self, agent: AgentId) -> Option<Context> {
-        let (known, sizes) = (self.known(agent), self.facts.usage.sizes_of(agent, self.evidence.folding()));
+        let (known, sizes) = (self.known(agent), self.facts.usage.sizes_of(agent));
         // A model can be run with a longer context than its usual one.
         let listed = || {
             self.evidence

@@ -69,7 +69,7 @@ impl<'a> UsageTable<'a> {
     fn add_replies(&mut self, scene: Scene<'a>, agent: AgentId) -> Vec<Group<'a>> {
         let (query, prices, started_at) = (self.query, scene.evidence.prices, scene.started_at(agent));
         let mut tallies = BTreeMap::<(Option<Day>, Option<ModelId>, bool), Tally>::new();
-        for reply in scene.facts.usage.replies_of(agent, scene.evidence.folding()) {
+        for reply in scene.facts.usage.replies_of(agent) {
             let time = reply.stamp.at().or(started_at);
             if query.covers(time) {
                 reply.count_in(
@@ -134,7 +134,7 @@ impl Scene<'_> {
     pub fn usage_days(&self) -> Vec<Day> {
         let mut days = Vec::new();
         for agent in self.agents() {
-            let times = self.facts.usage.replies_of(agent, self.evidence.folding()).map(|reply| reply.stamp.at());
+            let times = self.facts.usage.replies_of(agent).iter().map(|reply| reply.stamp.at());
             for day in times.chain([self.started_at(agent)]).flatten().map(|time| time.div_euclid(DAY_MS)) {
                 days.extend((days.last() != Some(&day)).then_some(day));
             }

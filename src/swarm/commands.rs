@@ -6,7 +6,6 @@ use super::{Session, Swarm};
 use crate::collections::sort_by_key;
 use crate::derive::Subject;
 use crate::event::{Address, Content, HostSaid, Naming, Place, Stamp, When, WorkflowName};
-use crate::facts::Folding;
 use crate::hash::Key;
 use crate::identity::{MAIN, Seat, SessionId};
 use crate::journal::{Arrival, Delivery, Event, SourceClock, Words};
@@ -169,8 +168,7 @@ impl Swarm {
         let model = self.known.prices.add(model);
         self.known.prices.set(model, price);
         for id in self.known.identity.roster.sessions().collect::<Vec<_>>() {
-            let super::Known { journal, prices, facts, .. } = &mut self.known;
-            facts[id].usage.reprice(model, Folding { journal, prices });
+            self.known.facts[id].usage.reprice(model, &self.known.prices);
             for agent in self.known.facts[id].usage.users_of(model) {
                 self.stir(id).derived.stir(Subject::Agent(agent));
             }

@@ -178,8 +178,8 @@ impl Swarm {
         let mut unshown = Vec::new();
         for session in self.stale.iter().filter(|&session| self.known.identity.roster.has(session)).collect::<Vec<_>>()
         {
-            let super::Known { journal, identity, facts, prices, options, .. } = &mut self.known;
-            unshown.append(&mut facts[session].settle(Folding { journal, prices }, options.history_limit));
+            let super::Known { journal, identity, facts, options, .. } = &mut self.known;
+            unshown.append(&mut facts[session].settle(journal, options.history_limit));
             let visitors: Vec<_> = identity.visitors(session).filter(|_| facts[session].changes.lifetime).collect();
             let is_live = self.sessions[session].announcer.is_live;
             for seat in visitors {
