@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-// The standard sorts add several KB to the wasm for each type that is sorted, and these a tenth of that.
+// The standard sorts add several KB to the wasm for each type that is sorted, and these a tenth of that. They are
+// slower on a long list that is nearly in order.
 pub(crate) use tiny_sort::stable::{sort, sort_by, sort_by_key};
 
 /// A position in a [`List`], typed so that it cannot be used on another kind of list.

@@ -5,6 +5,8 @@ mod convert;
 pub(crate) mod piece;
 mod record;
 
+pub(crate) use record::cut_message;
+
 use crate::event::{Batch, Item};
 use crate::hash::Key;
 use crate::options::Options;
@@ -265,7 +267,8 @@ mod tests {
 
     #[test]
     fn an_error_that_is_cut_gives_a_diagnostic() {
-        let cut = "line 1: an error is longer than 2000 bytes, and only its start is kept";
+        let cut =
+            "line 1: a result is longer than 65536 bytes or an error longer than 2000, and only its start is kept";
         for (len, expected) in [(2_000, &[][..]), (2_001, &[cut])] {
             let hook = json!({ "hook_event_name": "StopFailure", "session_id": "s", "error": "x".repeat(len) });
             assert_eq!(outline(&parse(hook.to_string().as_bytes(), usize::MAX)), expected);

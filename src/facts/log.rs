@@ -1,6 +1,6 @@
 //! An agent's entries, in time order. They are events of the journal, and the log holds only where they are.
 
-use crate::collections::{push_sparingly, sort, sort_by_key};
+use crate::collections::{push_sparingly, sort};
 use crate::event::{Channel, Content, SortKey};
 use crate::journal::{EventId, Journal};
 
@@ -86,7 +86,8 @@ impl Log {
         let kept =
             self.lines.drain(settled..).map(|line| line.event).filter(|event| withdrawn.binary_search(event).is_err());
         let mut rest: Vec<_> = kept.map(|event| (journal.stamp(event).key(), event)).collect();
-        sort_by_key(&mut rest, |&(key, _)| key);
+        // Most are in order already, which the standard sort makes use of.
+        rest.sort_by_key(|&(key, _)| key);
         let mut calls = self.calls_before(settled);
         for (_, event) in rest {
             calls += u32::from(matches!(journal.get(event).event.content, Content::ToolStart { .. }));

@@ -12,6 +12,8 @@ mod results;
 mod size;
 mod stream;
 mod strings;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use dating::{Arrival, SourceClock};
 pub(crate) use stream::{Copyable, Delivery, Event, Stream};

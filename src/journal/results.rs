@@ -9,7 +9,7 @@ use crate::scan::Clip;
 use crate::view::AgentResult;
 use std::sync::Arc;
 
-/// How many of the latest endings of each kind are searched for equal texts. A miss costs only memory.
+/// How far back equal texts are looked for. A miss costs only memory.
 const SHARING_REACH: usize = 8;
 
 /// Events go by their index.
@@ -27,7 +27,7 @@ impl Stream {
         let Event { stamp, content, .. } = self.event(index);
         if let Content::End { outcome, said: Some(said), .. } = content {
             let is_passing = self.address.naming == Naming::Main || outcome.witness == Witness::Guess;
-            let known = self.earlier_texts(index).find(|&known| known == said).cloned();
+            let known = self.latest_texts().find(|&known| known == said).cloned();
             match known {
                 Some(known) => self.set_said(index, Some(known)),
                 None => self.bytes += size::of_said(said),
@@ -43,15 +43,15 @@ impl Stream {
         self.drop_passed_results();
     }
 
-    /// Whether an ending's texts are shared with an earlier one.
+    /// Whether an ending has the very texts of one just before it, and so is another word on the same end.
     pub fn repeats_texts(&self, end: u32) -> bool {
-        self.said(end).is_some_and(|said| self.earlier_texts(end).any(|known| Arc::ptr_eq(known, said)))
+        let mut earlier = (0..end).rev().take(SHARING_REACH).filter_map(|index| self.said(index));
+        self.said(end).is_some_and(|said| earlier.any(|known| Arc::ptr_eq(known, said)))
     }
 
-    fn earlier_texts(&self, end: u32) -> impl Iterator<Item = &Arc<Said>> {
+    fn latest_texts(&self) -> impl Iterator<Item = &Arc<Said>> {
         let lists = [&self.results.lasting, &self.results.passing].into_iter();
-        let earlier = lists.flat_map(move |ends| ends.iter().rev().filter(move |&&at| at < end).take(SHARING_REACH));
-        earlier.filter_map(|&index| self.said(index))
+        lists.flat_map(|ends| ends.iter().rev().take(SHARING_REACH)).filter_map(|&end| self.said(end))
     }
 
     pub(super) fn said(&self, end: u32) -> Option<&Arc<Said>> {

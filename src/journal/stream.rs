@@ -158,7 +158,7 @@ impl Stream {
     }
 
     pub(super) fn push(&mut self, mut event: Event, words: Words, delivery: &Delivery, recent: &mut Recent) {
-        let (index, strings_before) = (self.len(), self.strings.bytes());
+        let index = self.len();
         if !self.deliveries.last().is_some_and(|(_, last)| last.is(delivery)) {
             push_sparingly(&mut self.deliveries, (index, delivery.clone()));
             self.bytes += size::DELIVERY;
@@ -167,7 +167,8 @@ impl Stream {
             self.note_description(&mut event.content, index);
         }
         event.words = words.0.map(|word| self.strings.add(word, recent));
-        self.bytes += size::of_event(&event.content, self.address.naming) + self.strings.bytes() - strings_before;
+        // A string counts each time, since a saved model holds it that often, and has to fit the same limit.
+        self.bytes += size::of_event(&event.content, self.address.naming) + words.len();
         push_sparingly(&mut self.events, event);
         self.repeats.note_last(&self.events);
         self.note_result(index);
@@ -189,12 +190,12 @@ impl Stream {
     /// Their room comes back once there is enough of it to pay for going through all the events.
     pub(super) fn drop_previews(&mut self, indexes: impl Iterator<Item = u32>) {
         for index in indexes {
-            self.dropped_bytes += self.strings.get(std::mem::take(&mut self.events[index as usize].words[2])).len();
+            let len = self.strings.get(std::mem::take(&mut self.events[index as usize].words[2])).len();
+            (self.bytes, self.dropped_bytes) = (self.bytes - len, self.dropped_bytes + len);
         }
-        let before = self.strings.bytes();
-        if self.dropped_bytes > before / 8 + self.events.len() {
+        if self.dropped_bytes > self.strings.bytes() / 8 + self.events.len() {
             self.strings.keep_only(self.events.iter_mut().flat_map(|event| &mut event.words));
-            (self.bytes, self.dropped_bytes) = (self.bytes + self.strings.bytes() - before, 0);
+            self.dropped_bytes = 0;
         }
     }
 

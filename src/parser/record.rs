@@ -17,6 +17,13 @@ const MAX_ERROR_BYTES: usize = 2_000;
 /// Keeps sums of costs within their integers.
 const MAX_STATED_USD: f64 = 1e6;
 
+/// Results and errors that are cut share a row of diagnostics, which has one message.
+pub(crate) fn cut_message(max_result_bytes: usize) -> String {
+    format!(
+        "a result is longer than {max_result_bytes} bytes or an error longer than {MAX_ERROR_BYTES}, and only its start is kept"
+    )
+}
+
 /// What is carried from one record of a source to the next.
 pub(super) struct RecordState {
     source: Key,
@@ -115,8 +122,7 @@ impl<'a> RecordSink<'a> {
     fn error(&mut self, text: Text) -> String {
         let Clip { text, cut } = text.take(MAX_ERROR_BYTES);
         if cut {
-            let message = format!("an error is longer than {MAX_ERROR_BYTES} bytes, and only its start is kept");
-            self.problem(DiagnosticCode::ResultCut, &message);
+            self.problem(DiagnosticCode::ResultCut, &cut_message(self.state.max_result_bytes));
         }
         text
     }

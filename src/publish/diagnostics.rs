@@ -25,6 +25,7 @@ pub(crate) struct Diagnostics {
     unchanged: Option<(usize, usize)>,
     /// The sources that the host chose not to read to their end, which is no fault and has no row.
     cut_short: KeySet,
+    restored: KeySet,
     /// The sources that may have come to lack records, or ceased to.
     pub with_other_losses: Vec<Key>,
 }
@@ -59,11 +60,11 @@ impl Diagnostics {
         self.note_change(at, at + 1);
     }
 
-    /// Takes over a saved row. What it counts may be counted here already, as when one file is restored twice.
-    pub fn restore(&mut self, saved: &Diagnostic) {
-        let known = self.rows[self.rows_of(&saved.source)].iter().find(|row| row.code == saved.code);
-        let missing = saved.count.saturating_sub(known.map_or(0, |row| row.count));
-        self.add(saved.code, &saved.source, saved.line, &saved.message, missing);
+    /// Adds the rows of the saved model with this fingerprint, unless it was restored before.
+    pub fn restore(&mut self, saved: Key, rows: &[Diagnostic]) {
+        if !rows.is_empty() && self.restored.insert(saved) {
+            rows.iter().for_each(|row| self.add(row.code, &row.source, row.line, &row.message, row.count));
+        }
     }
 
     pub fn concern(&self, source: Key) -> bool {

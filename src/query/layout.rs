@@ -60,7 +60,7 @@ impl Layout {
         self.spans.extend(
             self.outdated.take().into_iter().flat_map(|agent| scene.spans_of(agent)).map(|at| place(scene, at)),
         );
-        // Most are in order already, which this sort makes use of.
+        // Most are in order already, which the standard sort makes use of.
         self.spans.sort_by_key(|placed| (placed.key, placed.at));
         self.nest(scene);
     }

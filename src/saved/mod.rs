@@ -104,6 +104,11 @@ fn seal(bytes: &mut [u8]) {
     );
 }
 
+/// Tells one saved model from another, by the checksum in its header.
+pub(crate) fn fingerprint(bytes: &[u8]) -> Key {
+    Key::of(&bytes[..bytes.len().min(HEADER_BYTES)])
+}
+
 /// Whether these first bytes of a saved model are all of it.
 pub(crate) fn is_whole(bytes: &[u8]) -> bool {
     body_of(bytes) != Err(RestoreError::Cut)

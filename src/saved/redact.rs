@@ -72,7 +72,8 @@ impl Redactor {
         task.as_ref().map(|task| Task { preview: "".into(), shown: WITHHELD, whole: self.fingerprint(task.whole) })
     }
 
-    /// What is kept of its content, and of its text besides its call. Each kind is named, so that a new one has to be thought about.
+    /// What is kept of its content, and of its text besides its call. Each kind is named, so
+    /// that a new one has to be thought about.
     fn content(&mut self, told: Told) -> Option<(Content, String)> {
         let (mut content, ids) = (told.event.content.clone(), told.text().unwrap_or_default());
         let text = match &mut content {

@@ -82,6 +82,7 @@ pub(super) fn read(from: &mut Reader, journal: &mut Journal) -> Option<()> {
         time = exact(time + from.take::<i64>()?)?;
         journal.note_copyable(id, Copyable { time, key: from.take()?, source: from.take()? });
     }
+    journal.trim(id);
     Some(())
 }
 

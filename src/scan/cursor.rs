@@ -278,7 +278,7 @@ impl<'a> Value<'a> {
         Clip::written(|out| self.write_text(Limit::Bytes(max_bytes), out))
     }
 
-    /// As `write_text`, for its JSON text without the white space between tokens, so that formatting makes no difference.
+    /// As `write_text`, for its JSON text with no white space between tokens, so that formatting makes no difference.
     pub fn write_json(self, limit: Limit, out: &mut String) -> bool {
         self.draft(limit, out, &|draft| draft.compact(self.raw()))
     }

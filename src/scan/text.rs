@@ -79,7 +79,7 @@ pub(super) struct Clipped {
 
 thread_local!(static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
 
-/// Decoded bytes on their way to a `Clip`. Its room is reused, so that each text is allocated once, at its own size.
+/// Decoded bytes that are yet to be cut and checked. Its room is reused, so that it seldom allocates.
 pub(super) struct Draft {
     room: Vec<u8>,
     len: usize,

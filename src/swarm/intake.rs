@@ -6,6 +6,7 @@ use crate::hash::KeySet;
 use crate::holds::HoldId;
 use crate::journal::{Arrival, Copyable, Delivery, Event, Journal, SourceClock, StreamId, Words, source_tag};
 use crate::options::Feed;
+use crate::parser::cut_message;
 use crate::view::DiagnosticCode;
 use std::sync::Arc;
 
@@ -132,10 +133,7 @@ impl Swarm {
         let Some(id) = journal.append(stream, event, words, &intake.delivery) else { return };
         self.unfolded.streams.add(stream);
         if is_cut && !journal[stream].repeats_texts(id.index) {
-            let message = format!(
-                "a result is longer than {} bytes, and only its start is kept",
-                self.known.options.max_result_bytes
-            );
+            let message = cut_message(self.known.options.max_result_bytes);
             self.diagnostics.add(DiagnosticCode::ResultCut, &intake.origin.name, parsed.line, &message, 1);
         }
         if let (Some(key), Some(session)) = (parsed.copy_key, &intake.addresses[parsed.address].session) {

@@ -162,8 +162,7 @@ impl Swarm {
     /// The days since 1970, in UTC, for which `usage` needs a time zone's offsets.
     pub fn usage_days(&mut self) -> Vec<i64> {
         self.refresh();
-        let days = distinct(self.session_ids().flat_map(|id| self.scene(id).usage_days()).collect());
-        days
+        distinct(self.session_ids().flat_map(|id| self.scene(id).usage_days()).collect())
     }
 
     /// Where an agent's time went. There is no answer for one that has no times.

@@ -71,7 +71,7 @@ impl Swarm {
         // The host that said a session was in a turn is not there to say when that ends.
         said_active.dedup();
         said_active.iter().for_each(|session| self.take_back_state(session));
-        diagnostics.iter().for_each(|row| self.diagnostics.restore(row));
+        self.diagnostics.restore(saved::fingerprint(bytes), &diagnostics);
         self.sources.restore(sources);
         self.charge();
         Ok(streams)

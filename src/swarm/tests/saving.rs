@@ -45,6 +45,33 @@ fn a_saved_model_is_read_as_a_source_in_any_chunking_and_counts_once() {
 }
 
 #[test]
+fn the_diagnostics_of_two_saved_models_add_up() {
+    let mut reader = Swarm::default();
+    for (session, noise) in [("a", 3), ("b", 2), ("a", 3)] {
+        let log = format!(r#"{{"hook_event_name":"Stop","session_id":"{session}"}}"#) + &"\nnoise".repeat(noise);
+        let mut swarm = Swarm::default();
+        swarm.ingest(format!("{log}\n").as_bytes(), Feed::history("input"), LATER).unwrap();
+        reader.ingest(&swarm.save(SaveOptions::default()), Feed::history("saved"), LATER).unwrap();
+        reader.end("saved", LATER);
+    }
+    assert_eq!(reader.snapshot().diagnostics.iter().map(|row| row.count).collect::<Vec<_>>(), [5]);
+}
+
+#[test]
+fn a_model_that_is_full_of_one_long_path_saves_within_its_limit() {
+    let limit = 1 << 20;
+    let (mut swarm, path) = (Swarm::new(Options { max_memory_bytes: limit, ..Options::default() }), "x".repeat(20_000));
+    let is_full = (0..1_000).any(|call| {
+        let hook = serde_json::json!({
+            "hook_event_name": "PreToolUse", "session_id": "s",
+            "tool_name": "Read", "tool_use_id": format!("t{call}"), "tool_input": { "file_path": path },
+        });
+        swarm.ingest(format!("{hook}\n").as_bytes(), Feed::history("hooks"), LATER).is_err()
+    });
+    assert!(is_full && swarm.save(SaveOptions::default()).len() < limit + path.len());
+}
+
+#[test]
 fn a_source_that_is_replaced_leaves_nothing_of_its_old_self() {
     for (seed, mut rng) in seeds() {
         let mut all = records(&mut rng, 60);
