@@ -5,7 +5,7 @@ import { ScriptError, main, packageBin, run, runNode } from "./lib/programs.mjs"
 import { runSteps } from "./lib/steps.mjs";
 import { WASM_TARGET, ensureRust } from "./lib/toolchain.mjs";
 
-const MOST_WASM_BYTES = 750_000;
+const MOST_WASM_BYTES = 680_000;
 
 function checkWasmSize() {
   const bytes = gzippedWasmBytes();
