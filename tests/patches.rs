@@ -146,3 +146,23 @@ fn segments_that_were_read_on_the_way_end_as_if_they_never_were() {
         assert_eq!(swarms[0].all_segments(), swarms[1].all_segments(), "seed {seed}");
     }
 }
+
+#[test]
+fn of_two_agents_that_claim_one_earlier_id_only_one_keeps_it() {
+    for requester in ["agent:main:main", "agent:other:main"] {
+        let (mut swarm, mut mirror) = (Swarm::default(), Mirror::default());
+        let start = json!({ "runId": "r1", "seq": 1, "stream": "lifecycle", "ts": 1e12, "data": { "phase": "start" } });
+        for (key, requester) in [("agent:main:subagent:a", "agent:main:main"), ("agent:main:subagent:b", requester)] {
+            let end = json!({
+                "runId": "r1", "seq": 2, "stream": "lifecycle", "ts": 1e12 + 1.0, "data": { "phase": "end" },
+                "sessionKey": key, "spawnedBy": requester,
+            });
+            for line in [&start, &end] {
+                swarm.ingest(format!("{line}\n").as_bytes(), Feed::live(key), 1_000_000_000_000).unwrap();
+                mirror.check(&mut swarm);
+            }
+        }
+        let ids = ["a", "b"].map(|name| swarm.agent(&format!("agent:main:subagent:{name}")).unwrap().id);
+        assert_eq!(ids, ["/r1", "/agent:main:subagent:b"], "{requester}");
+    }
+}

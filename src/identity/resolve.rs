@@ -189,10 +189,15 @@ impl<'a> Resolver<'a> {
         if is_itself { None } else { self.forward(first) }
     }
 
+    /// The agent that once went by this id.
+    fn successor(&mut self, id: &str) -> Option<&'a Address> {
+        let claimants = self.streams(Topic::Formerly(id));
+        self.earliest(claimants)
+    }
+
     /// A subagent that is found by its id alone.
     fn roaming(&mut self, address: &Address, id: &Arc<str>) -> Home {
-        let successors = self.streams(Topic::Formerly(id));
-        let successor = self.earliest(successors).filter(|successor| successor.name.as_ref() != Some(id));
+        let successor = self.successor(id).filter(|successor| successor.name.as_ref() != Some(id));
         if let Some(home) = successor.and_then(|successor| self.forward(successor)) {
             return home;
         }
@@ -256,6 +261,11 @@ impl<'a> Resolver<'a> {
         let (index, mut earlier) = (self.clues, Vec::new());
         for clues in own {
             for id in &clues.former_ids {
+                // Where several agents claim one id, only its successor can be the one that was shown under it.
+                let successor = self.successor(id).and_then(|successor| self.journal.find(successor.key()));
+                if !successor.is_some_and(|stream| std::ptr::eq(index.of(stream), *clues)) {
+                    continue;
+                }
                 let proofs = self.streams(Topic::Roaming(id)).filter_map(|stream| index.of(stream).proof);
                 earlier.extend(proofs.map(|proof| (proof, Name { roaming: true, ..Name::local(id) })));
             }
