@@ -1,4 +1,5 @@
 // One file that opens offline as the viewer: its page, a saved model, and on request the records with the whole texts.
+import type { Answering } from "../model/answering.js";
 import type { Price, RecordPlace, Swarm } from "../model/api.js";
 import { fromBase64, toBase64 } from "../model/base64.js";
 import type { Entry, Page } from "../model/rows.js";
@@ -12,16 +13,8 @@ const READS_AT_ONCE = 16;
 const PIECE_BYTES = 3 * 2 ** 20;
 const END_OF_BODY = "</body>";
 
-type Promised<Name extends keyof Swarm> = Swarm[Name] extends (...given: infer Given) => infer Result
-  ? (...given: Given) => Result | Promise<Result>
-  : never;
-
 /** A model, in a worker or not. */
-interface Model extends Pick<Swarm, "getSnapshot" | "read"> {
-  history: Promised<"history">;
-  save: Promised<"save">;
-  usage: Promised<"usage">;
-}
+type Model = Pick<Swarm, "getSnapshot" | "read"> & Answering<"history" | "save" | "usage">;
 
 export interface HtmlOptions extends ExportOptions {
   /** The page shows the model as of this time. */

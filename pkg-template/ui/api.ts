@@ -1,13 +1,9 @@
 // The types that the elements take and emit.
+import type { Answering } from "../model/answering.js";
 import type { Swarm } from "../model/api.js";
 import type { Agent, Dispatch, Entry, Status } from "../model/rows.js";
 
-/** These functions of a model, each of which may answer with a promise. */
-export type Answering<Name extends keyof Swarm> = {
-  readonly [Key in Name]: Swarm[Key] extends (...given: infer Given) => infer Result
-    ? (...given: Given) => Result | Promise<Result>
-    : never;
-};
+export type { Answering };
 
 /** What the elements can show: a model, a worker's model, or a model's past. Without `retire`, nothing is dismissed. */
 export interface SwarmModel

@@ -95,12 +95,12 @@ impl<'a> Scene<'a> {
             _ if status == Status::Completed => true,
             _ => known.log.len() == 0 && matches!(status, Status::Stopped | Status::Abandoned),
         };
-        self.facts.usage.of(agent).iter().next().is_none() && (self.facts.calls.of(agent).count > 0 || has_worked())
+        !self.facts.usage.of(agent).has_replies() && (self.facts.calls.of(agent).count > 0 || has_worked())
     }
 
     /// Whether it is a subagent with stored replies, which shows that its main agent has stored some too.
     pub(super) fn is_stored_subagent(&self, agent: AgentId) -> bool {
-        let has_replies = self.facts.usage.of(agent).iter().next().is_some();
+        let has_replies = self.facts.usage.of(agent).has_replies();
         has_replies && self.is_subagent(agent) && self.known(agent).channel == Some(Channel::Record)
     }
 

@@ -145,7 +145,9 @@ impl Derived {
     /// Counts an agent in its workflow, which takes on its times.
     pub(super) fn enrol(&mut self, agent: AgentId, evidence: Evidence, session: SessionId) {
         let scene = evidence.scene(session, self);
-        let enrolment = self.agents[agent].workflow.map(|workflow| Enrolment {
+        let workflow = self.agents[agent].workflow;
+        let activity = workflow.map(|_| scene.activity_of(agent));
+        let enrolment = workflow.zip(activity).map(|(workflow, activity)| Enrolment {
             workflow,
             phase: scene
                 .known(agent)
@@ -155,9 +157,8 @@ impl Derived {
                 .map(|name| (name.clone(), scene.started_at(agent).unwrap_or(Millis::MAX))),
             status: self.agents[agent].status(),
             subtree: self.tree[agent].subtree(),
-            heard: scene.activity_of(agent).heard,
+            heard: activity.heard,
         });
-        let activity = enrolment.as_ref().map(|_| scene.activity_of(agent));
         if let Some(old) = self.agents[agent].enrolment.take() {
             let state = &mut self.workflows[old.workflow];
             state.count(agent, &old, -1);

@@ -126,8 +126,7 @@ impl Facts {
         let facts = &mut self.agents[agent];
         facts.clock.note(sign, seen);
         if sign != Sign::Mention || agent != MAIN {
-            facts.clock.heard =
-                facts.clock.heard.max(if seen.stamp.live { told.heard() } else { told.heard_as_history() });
+            facts.clock.heard = facts.clock.heard.max(told.heard(seen.stamp.live));
         }
         seen.stamp.firm().inspect(|&time| facts.busy.add(time, time));
     }
@@ -214,7 +213,7 @@ impl Facts {
                 return matches!(content, Content::Opened | Content::Closed { .. }).then_some(Sign::Mention);
             }
             Content::Workflow { report, proves } => {
-                let heard = if stamp.live { told.heard() } else { told.heard_as_history() };
+                let heard = told.heard(stamp.live);
                 self.changes.workflows.extend(self.workflows.learn(report, *proves, stamp, heard));
                 self.entangle(agent, MAIN);
                 self.agents[agent].producer.offer(Some(&told.delivery().producer), Standing::earliest(stamp));

@@ -27,6 +27,10 @@ impl ByModel {
         self.0.retain(|&(used, _)| used != Some(model));
     }
 
+    pub fn has_replies(&self) -> bool {
+        self.iter().next().is_some()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Option<ModelId>, Tally)> {
         self.0.iter().filter(|(_, tally)| tally[Count::Replies] > 0).copied()
     }

@@ -216,12 +216,9 @@ impl<'a> Told<'a> {
     }
 
     /// When silence after it counts from: for live input its arrival, and for history its own time.
-    pub fn heard(self) -> Option<Millis> {
-        self.delivery().heard.or_else(|| self.heard_as_history())
-    }
-
-    pub fn heard_as_history(self) -> Option<Millis> {
-        self.event.stamp.at().map(|time| time.min(self.delivery().arrived))
+    pub fn heard(self, is_live: bool) -> Option<Millis> {
+        let Delivery { heard, arrived, .. } = *self.delivery();
+        heard.filter(|_| is_live).or_else(|| self.event.stamp.at().map(|time| time.min(arrived)))
     }
 
     fn said(self) -> Option<&'a Said> {

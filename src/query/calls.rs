@@ -6,7 +6,7 @@ use crate::derive::Scene;
 use crate::event::{Content, Directive, Fact, Header, Sink, Text, Who};
 use crate::facts::{Half, Seen};
 use crate::identity::AgentId;
-use crate::journal::{EventId, StreamId, Told};
+use crate::journal::Told;
 use crate::readers::Readers;
 use crate::scan::with_json;
 use crate::view::{CallRecords, CallTexts, DiagnosticCode, Entry, EntryKind, FileAction, FileEdit};
@@ -42,10 +42,7 @@ impl Scene<'_> {
 
     fn first_in_source(&self, agent: AgentId, source: u32) -> Option<Told<'_>> {
         let journal = self.journal();
-        let first_of = |stream: StreamId| {
-            let mut events = (0..journal[stream].len()).map(|index| journal.get(EventId { stream, index }));
-            events.find(|told| told.event.stamp.source == source)
-        };
+        let first_of = |stream| journal.events(stream).find(|told| told.event.stamp.source == source);
         let streams = self.evidence.identity.roster.streams(self.seat(agent));
         streams.filter_map(first_of).min_by_key(|told| told.event.place.offset)
     }

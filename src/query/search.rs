@@ -10,7 +10,8 @@ use crate::view::{Entry, EntryKind, Millis};
 impl Scene<'_> {
     /// Whether each of the lower-case `words` is somewhere in what is kept of an agent.
     pub fn matches(&self, agent: AgentId, words: &[&str]) -> bool {
-        let (end, result) = (self.standing_end(agent), self.result(agent));
+        let end = self.standing_end(agent);
+        let result = self.result_of(end);
         let result = result.as_ref().map(|result| &*result.text);
         let told =
             [Some(self.name(agent)), self.agent_type(agent), self.task_preview(agent), result, self.error_of(end)];

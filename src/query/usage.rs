@@ -47,11 +47,11 @@ impl<'a> UsageTable<'a> {
     }
 
     pub fn add(&mut self, scene: Scene<'a>) {
-        let has_shared = scene.facts.usage.shared.iter().next().is_some();
+        let has_shared = scene.facts.usage.shared.has_replies();
         for agent in scene.agents() {
             let mut groups = self.add_replies(scene, agent);
             let started_at = scene.started_at(agent);
-            if scene.facts.usage.of(agent).iter().next().is_none() && self.query.covers(started_at) {
+            if !scene.facts.usage.of(agent).has_replies() && self.query.covers(started_at) {
                 let group = self.group(scene, Some(agent), self.query.day_of(started_at), scene.model(agent));
                 let is_uncounted = !has_shared && scene.is_uncounted(agent);
                 self.groups.entry(group.clone()).or_default().tally[Count::Uncounted] += i64::from(is_uncounted);

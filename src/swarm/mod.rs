@@ -158,7 +158,7 @@ impl Swarm {
     }
 
     fn derive_session(&mut self, id: SessionId) {
-        let changes = std::mem::take(&mut self.known.facts[id].changes);
+        let (is_shown, changes) = (self.shows(id), std::mem::take(&mut self.known.facts[id].changes));
         let sources = changes.agents.iter().flat_map(|agent| self.known.facts[id].usage.sources_of(agent));
         sources.for_each(|&source| _ = self.dependants.insert(source, id));
         let (evidence, session) = (self.known.evidence(), &mut self.sessions[id]);
@@ -182,7 +182,7 @@ impl Swarm {
                 report_refusal(&mut self.diagnostics, &scene, agent, refusal);
             }
         }
-        if self.only.as_ref().is_none_or(|only| **only == *scene.entry.id) {
+        if is_shown {
             session.sent.note(&scene, &refreshed, &mut self.removed);
             self.unsent.add(id);
         }

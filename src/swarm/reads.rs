@@ -20,7 +20,7 @@ const SEARCH_STEP: usize = 10_000;
 const WINDOW_ITEMS: usize = 20_000;
 
 impl Swarm {
-    fn shows(&self, session: SessionId) -> bool {
+    pub(super) fn shows(&self, session: SessionId) -> bool {
         self.only.as_ref().is_none_or(|only| **only == *self.known.identity.roster[session].id)
     }
 

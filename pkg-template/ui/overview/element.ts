@@ -193,7 +193,7 @@ export class SwarmOverview extends SwarmElement {
       </table>
       <button
         class="link more"
-        ?hidden=${shown === rows || shown.length === rows.length}
+        ?hidden=${shown.length === rows.length}
         @click=${() => this.#change(() => this.#shownInFull.add(by))}
       >
         Show all ${formatExact(rows.length)}
